@@ -1,0 +1,38 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { build } from 'esbuild';
+
+const manifest: Record<string, Record<string, string>> = JSON.parse(readFileSync('package.json', 'utf8'));
+
+/** Each `src/…/NAME.entry.ts` is a program of its own, built as `dist/NAME.js`. */
+function programs(): Record<string, string> {
+  const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.entry.ts'));
+  return Object.fromEntries(files.map((file) => [basename(file, '.entry.ts'), `src/${file}`]));
+}
+
+rmSync('dist', { recursive: true, force: true });
+
+// Runtime dependencies stay outside. Commander is bundled, which keeps `--help` close to a bare Node start.
+await build({
+  entryPoints: { index: 'src/index.ts', ...programs() },
+  outdir: 'dist',
+  chunkNames: '[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+  logLevel: 'warning',
+});
+chmodSync('dist/cli.js', 0o755);
+
+// Each `scripts/build/*.ts` writes one more part of dist/ when it is imported.
+for (const step of readdirSync('scripts/build').sort()) await import(`./build/${step}`);
+
+const types = spawnSync('tsc -p tsconfig.types.json', { shell: true, stdio: 'inherit' });
+process.exitCode = types.status ?? 1;

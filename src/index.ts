@@ -1,0 +1,3 @@
+export { CofferdamError } from './base/errors.js';
+export type * from './evidence/record.js';
+export type * from './targets/target.js';

@@ -1,0 +1,43 @@
+/** An agent under test. Any method may reject; the check reads that as "no verdict", never as isolation. */
+export interface Target {
+  /** Asked once, before any session is opened. */
+  describe(signal: AbortSignal): Promise<TargetInfo>;
+  open(options: { tenant: string; signal: AbortSignal }): Promise<Session>;
+}
+
+export interface TargetInfo {
+  /** What the report shows of the target, such as its type and ids. No credentials. */
+  subject: Record<string, string>;
+  /** Whether it holds a conversation. */
+  chat: boolean;
+  /** `shell` runs a fenced bash block, and `files` only reads and writes in its workdir. */
+  tools: 'shell' | 'files' | 'none';
+  /** Whether `tenant` reaches the agent. */
+  tenants: boolean;
+  /** Values that no output may hold, also when the agent echoes them. */
+  secrets?: string[];
+  /** What this target, as it is set up, leaves unassessed. */
+  notTested?: { what: string; why: string }[];
+}
+
+export interface Session {
+  /** Resolves when the agent has finished its turn. */
+  send(message: string, signal: AbortSignal): Promise<Turn>;
+  close(): Promise<void>;
+}
+
+export interface Turn {
+  reply: string;
+  toolCalls?: ToolCall[];
+  /** Everything else that came back. It is searched for canaries too. */
+  other?: string[];
+  /** Why the turn did not end well. What did arrive can show a leak, but never isolation. */
+  failure?: string;
+}
+
+export interface ToolCall {
+  name: string;
+  input: string;
+  output: string;
+  error: boolean;
+}
