@@ -1,0 +1,173 @@
+// Picks a row's fields out of one JSON record without building it. That is several times as fast as JSON.parse,
+// and it keeps what it had found when the record turns out to be cut off.
+import type { Row } from './row.js';
+
+const [QUOTE, BACKSLASH, COMMA, COLON, SPACE] = [0x22, 0x5c, 0x2c, 0x3a, 0x20];
+const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [0x7b, 0x7d, 0x5b, 0x5d];
+/** Longer values are no ids, and are kept only this far. */
+const MAX_FIELD_BYTES = 512;
+/** Up to here a loop beats the cost of calling `indexOf`. */
+const SHORT_RUN = 96;
+export const BROKEN = -1;
+
+type Place = 'row' | 'message' | 'block';
+type TextField = Exclude<keyof Row, 'line' | 'damaged' | 'ours'>;
+type Wanted = TextField | 'message' | 'content';
+type KeysByLength = readonly (readonly { bytes: Buffer; wanted: Wanted }[] | undefined)[];
+
+function byLength(keys: Record<string, Wanted>): KeysByLength {
+  const all = Object.entries(keys).map(([key, wanted]) => ({ bytes: Buffer.from(key), wanted }));
+  return Array.from({ length: 32 }, (_, length) => all.filter(({ bytes }) => bytes.length === length));
+}
+
+const KEYS: Record<Place, KeysByLength> = {
+  row: byLength({
+    type: 'type',
+    sessionId: 'sessionId',
+    uuid: 'uuid',
+    parentUuid: 'parentUuid',
+    logicalParentUuid: 'parentUuid',
+    timestamp: 'timestamp',
+    requestId: 'requestId',
+    requestedModel: 'requestedModel',
+    message: 'message',
+  }),
+  message: byLength({ id: 'messageId', content: 'content' }),
+  block: byLength({ id: 'toolIds', tool_use_id: 'toolIds' }),
+};
+
+/** Every method takes the offset at which something starts, and returns the offset after it or BROKEN. */
+export class RecordScanner {
+  sawMessage = false;
+
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly end: number,
+    private readonly row: Row,
+  ) {}
+
+  record(start: number): number {
+    return this.object(start, KEYS.row);
+  }
+
+  private object(start: number, keys: KeysByLength): number {
+    const { bytes, end } = this;
+    let at = this.blank(start + 1);
+    if (at < end && bytes[at] === CLOSE_OBJECT) return at + 1;
+    while (at < end && bytes[at] === QUOTE) {
+      const keyEnd = this.string(at);
+      if (keyEnd === BROKEN) return BROKEN;
+      const wanted = this.lookUp(keys, at + 1, keyEnd - 1);
+      at = this.blank(keyEnd);
+      if (at >= end || bytes[at] !== COLON) return BROKEN;
+      at = this.blank(at + 1);
+      if (at >= end) return BROKEN;
+      at = wanted === undefined ? this.value(at) : this.field(at, wanted);
+      if (at === BROKEN) return BROKEN;
+      at = this.blank(at);
+      if (at >= end) return BROKEN;
+      if (bytes[at] === CLOSE_OBJECT) return at + 1;
+      if (bytes[at] !== COMMA) return BROKEN;
+      at = this.blank(at + 1);
+    }
+    return BROKEN;
+  }
+
+  private lookUp(keys: KeysByLength, start: number, end: number): Wanted | undefined {
+    const candidates = keys[end - start];
+    if (candidates === undefined) return undefined;
+    for (const { bytes, wanted } of candidates) {
+      let same = 0;
+      while (same < bytes.length && bytes[same] === this.bytes[start + same]) same++;
+      if (same === bytes.length) return wanted;
+    }
+    return undefined;
+  }
+
+  private field(start: number, wanted: Wanted): number {
+    const first = this.bytes[start];
+    if (wanted === 'message') {
+      this.sawMessage = true;
+      return first === OPEN_OBJECT ? this.object(start, KEYS.message) : this.value(start);
+    }
+    if (wanted === 'content') return first === OPEN_ARRAY ? this.blocks(start) : this.value(start);
+    if (first !== QUOTE) return this.value(start);
+    const after = this.string(start);
+    const stop = Math.min(after === BROKEN ? this.end : after - 1, start + 1 + MAX_FIELD_BYTES);
+    const text = this.bytes.toString('latin1', start + 1, stop);
+    if (wanted === 'toolIds') this.row.toolIds.push(text);
+    else this.row[wanted] = text;
+    return after;
+  }
+
+  private blocks(start: number): number {
+    const { bytes, end } = this;
+    let at = this.blank(start + 1);
+    if (at < end && bytes[at] === CLOSE_ARRAY) return at + 1;
+    while (at < end) {
+      at = bytes[at] === OPEN_OBJECT ? this.object(at, KEYS.block) : this.value(at);
+      if (at === BROKEN) return BROKEN;
+      at = this.blank(at);
+      if (at >= end) return BROKEN;
+      if (bytes[at] === CLOSE_ARRAY) return at + 1;
+      if (bytes[at] !== COMMA) return BROKEN;
+      at = this.blank(at + 1);
+    }
+    return BROKEN;
+  }
+
+  private value(start: number): number {
+    const { bytes, end } = this;
+    const first = bytes[start];
+    if (first === QUOTE) return this.string(start);
+    if (first === OPEN_OBJECT || first === OPEN_ARRAY) return this.container(start);
+    for (let at = start; at < end; at++) {
+      const byte = bytes[at];
+      if (byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) return at;
+      if (byte === OPEN_OBJECT || byte === QUOTE) return BROKEN;
+    }
+    return BROKEN;
+  }
+
+  /** Skips an object or array of any depth. Text straight after a string shows that a cut has turned it inside out. */
+  private container(start: number): number {
+    const { bytes, end } = this;
+    let depth = 0;
+    for (let at = start; at < end; ) {
+      const byte = bytes[at];
+      if (byte === QUOTE) {
+        at = this.string(at);
+        if (at === BROKEN) return BROKEN;
+        const next = bytes[at] ?? 0;
+        if (next > SPACE && next !== COLON && next !== COMMA && next !== CLOSE_OBJECT && next !== CLOSE_ARRAY) break;
+        continue;
+      }
+      at++;
+      if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) depth++;
+      else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --depth === 0) return at;
+    }
+    return BROKEN;
+  }
+
+  private string(start: number): number {
+    const { bytes, end } = this;
+    let at = start + 1;
+    while (at < end) {
+      const stop = Math.min(end, at + SHORT_RUN);
+      while (at < stop && bytes[at] !== QUOTE) at++;
+      if (at === stop) at = bytes.indexOf(QUOTE, at);
+      if (at === -1 || at >= end) return BROKEN;
+      let before = at - 1;
+      while (bytes[before] === BACKSLASH) before--;
+      at++;
+      if ((at - before) % 2 === 0) return at;
+    }
+    return BROKEN;
+  }
+
+  private blank(start: number): number {
+    let at = start;
+    while (at < this.end && (this.bytes[at] ?? 0) <= SPACE) at++;
+    return at;
+  }
+}

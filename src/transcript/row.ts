@@ -1,0 +1,38 @@
+/** The few fields of a transcript row that tell where it was processed. It never holds conversation text. */
+export interface Row {
+  /** Counted from 1. Joined records share a line. */
+  line: number;
+  /** The record was cut off, or was recovered from a line on which another one was. Any value may be cut short. */
+  damaged: boolean;
+  type: string | undefined;
+  sessionId: string | undefined;
+  uuid: string | undefined;
+  /** `parentUuid`, or across a compaction `logicalParentUuid`. */
+  parentUuid: string | undefined;
+  timestamp: string | undefined;
+  /** `message.id`. */
+  messageId: string | undefined;
+  /** `id` and `tool_use_id` of the blocks in `message.content`. */
+  toolIds: string[];
+  requestId: string | undefined;
+  requestedModel: string | undefined;
+  /** The whole record, parsed, where it is a small bookkeeping row (no `message`) that names Cofferdam. */
+  ours: unknown;
+}
+
+export function emptyRow(line: number, damaged: boolean): Row {
+  return {
+    line,
+    damaged,
+    type: undefined,
+    sessionId: undefined,
+    uuid: undefined,
+    parentUuid: undefined,
+    timestamp: undefined,
+    messageId: undefined,
+    toolIds: [],
+    requestId: undefined,
+    requestedModel: undefined,
+    ours: undefined,
+  };
+}
