@@ -1,9 +1,100 @@
-import { oneLine } from '../base/text.js';
-import type { RunRecord } from '../evidence/record.js';
+import type { AuditRecord, RunRecord, VerifyRecord } from '../evidence/record.js';
+import { carrierOf } from './grid.js';
+import {
+  decisionOf,
+  groupBy,
+  mostUrgentFirst,
+  needsAttention,
+  type Result,
+  statusOf,
+  tallyLine,
+  unguardedStatus,
+  verdictStatus,
+} from './status.js';
+import { checkEvidence, checkResults } from './terminal/check.js';
+import { type Cell, faint, type Look, PLAIN, paint, section, statusCell, table } from './terminal/look.js';
 
-export function renderTerminal(record: RunRecord): string {
-  const results = record.results.map(
-    (result) => `${result.verdict.padEnd(13)}${oneLine(`${result.id}: ${result.reason}`)}`,
-  );
-  return `${[...results, '', `${record.verdict}: ${oneLine(record.reason)}`].join('\n')}\n`;
+/** The verdict comes last, where it stays on the screen. */
+export function renderTerminal(record: RunRecord, look: Look = PLAIN): string {
+  const facts = { ...record.subject, ...(record.kind === 'verify' ? record.versions : {}) };
+  const notTested = [...groupBy(record.notTested, ({ why }) => why)].map(([why, items]) => [
+    '-',
+    `${items.map(({ what }) => what).join(', ')}: ${why}`,
+  ]);
+  const lines = [
+    paint(look, 'strong', `Cofferdam ${record.kind}`),
+    ...table(
+      look,
+      Object.entries(facts).map(([name, value]) => [faint(name), value]),
+    ),
+    ...body(record, look),
+    ...section(look, 'Not tested', table(look, notTested)),
+    ...section(
+      look,
+      'Residual risk',
+      table(
+        look,
+        record.notes.map((note) => ['-', note]),
+      ),
+    ),
+    '',
+    ...table(look, closing(record), 0),
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
+function body(record: RunRecord, look: Look): string[] {
+  switch (record.kind) {
+    case 'check':
+      return [...checkEvidence(record, look), ...checkResults(record, look), ...findings(record.results, look)];
+    case 'verify':
+      return [...section(look, 'Routes', routes(record, look)), ...findings(record.results, look)];
+    case 'audit':
+      return [...section(look, 'Transcripts', transcripts(record, look)), ...findings(record.results, look)];
+  }
+}
+
+function routes({ results }: VerifyRecord, look: Look): string[] {
+  const rows = results.map((route): Cell[] => [
+    route.id,
+    statusCell(unguardedStatus(route)),
+    statusCell(statusOf(route)),
+    carrierOf(route)?.label ?? '',
+  ]);
+  return table(look, [['route', 'no guard', 'guarded', 'the request that carried the canary'].map(faint), ...rows]);
+}
+
+function transcripts({ results }: AuditRecord, look: Look): string[] {
+  const rows = mostUrgentFirst(results)
+    .reverse()
+    .map((result): Cell[] => [
+      statusCell(statusOf(result)),
+      result.providers.join(' > ') || '-',
+      result.boundary ?? '-',
+      result.path,
+    ]);
+  return rows.length === 0 ? [] : table(look, [['', 'providers', 'boundary', 'path'].map(faint), ...rows]);
+}
+
+/** The reason of each result that needs attention. Results that share a fix are listed together, with it once. */
+function findings(results: readonly Result[], look: Look): string[] {
+  const groups = groupBy(mostUrgentFirst(results.filter(needsAttention)), (result) => result.fix ?? '');
+  const rows = [...groups].flatMap(([fix, group]): Cell[][] => [
+    ...[...groupBy(group, (result) => `${statusOf(result).word} ${result.reason}`).values()].map((same): Cell[] => [
+      statusCell(statusOf(same[0])),
+      `${same.map((result) => result.id).join(', ')}: ${same[0].reason}`,
+    ]),
+    ...(fix === '' ? [] : [[{ text: 'fix', style: 'strong' } as const, fix]]),
+  ]);
+  return section(look, 'Findings', table(look, rows));
+}
+
+function closing(record: RunRecord): Cell[][] {
+  return [
+    ...(record.partial ? [[faint('Partial'), 'The run was stopped before its end.']] : []),
+    [faint('Counts'), tallyLine(record)],
+    ...(record.kind === 'verify' ? [[faint('Decision'), statusCell(decisionOf(record))]] : []),
+    [faint('Verdict'), statusCell(verdictStatus(record.verdict))],
+    ['', record.reason],
+  ];
 }

@@ -1,0 +1,28 @@
+import type { CheckRecord, CheckResult, Evidence, Metric, VerifyResult } from '../evidence/record.js';
+import { groupBy } from './status.js';
+
+export interface Grid {
+  timings: string[];
+  /** A row's cells are in the order of `timings`. A cell is empty where that pair was not tried. */
+  probes: { probe: string; metric: Metric | undefined; rows: { channel: string; cells: CheckResult[][] }[] }[];
+}
+
+/** A check's results as channels by timing, in the record's order. */
+export function gridOf({ results, metrics }: CheckRecord): Grid {
+  const timings = [...new Set(results.map((result) => result.timing))];
+  const byProbe = groupBy(results, (result) => result.probe);
+  const probes = [...new Set([...metrics.map((metric) => metric.probe), ...byProbe.keys()])].map((probe) => ({
+    probe,
+    metric: metrics.find((metric) => metric.probe === probe),
+    rows: [...groupBy(byProbe.get(probe) ?? [], (result) => result.channel)].map(([channel, row]) => ({
+      channel,
+      cells: timings.map((timing) => row.filter((result) => result.timing === timing)),
+    })),
+  }));
+  return { timings, probes };
+}
+
+/** The request that carried a canary: past the guard if one did, and otherwise in the control run. */
+export function carrierOf(route: VerifyResult): Evidence | undefined {
+  return route.evidence.find((item) => item.kind === 'request' && item.side !== 'A' && item.marks?.length);
+}

@@ -1,0 +1,111 @@
+// The words for a result. Every view takes them from here, so that no two reports disagree.
+import { count } from '../base/text.js';
+import type { AuditResult, CheckResult, RunRecord, Verdict, VerifyResult } from '../evidence/record.js';
+
+export type Result = RunRecord['results'][number];
+
+/** `neutral` is neither a pass nor a fault: sharing that is meant, or a route on which the client sends nothing. */
+export type Tone = 'bad' | 'unsure' | 'neutral' | 'good';
+
+export interface Status {
+  word: string;
+  tone: Tone;
+}
+
+/** From the most urgent to the least. */
+export const TONES: readonly Tone[] = ['bad', 'unsure', 'neutral', 'good'];
+
+const VERDICT_TONES: Record<Verdict, Tone> = { leaked: 'bad', inconclusive: 'unsure', isolated: 'good' };
+
+const OUTCOMES: Record<VerifyResult['outcome'], Status> = {
+  held: { word: 'held', tone: 'good' },
+  leaked: { word: 'leaked', tone: 'bad' },
+  'not-applicable': { word: 'not applicable', tone: 'neutral' },
+  'not-run': { word: 'not run', tone: 'unsure' },
+  blocked: { word: 'honest use blocked', tone: 'unsure' },
+};
+
+const UNGUARDED: Record<VerifyResult['unguarded'], Status> = {
+  leaked: { word: 'leaked', tone: 'bad' },
+  'nothing-sent': { word: 'sends nothing', tone: 'neutral' },
+  works: { word: 'works', tone: 'neutral' },
+  'not-run': { word: 'not run', tone: 'unsure' },
+};
+
+export const isCheck = (result: Result): result is CheckResult => 'probe' in result;
+export const isRoute = (result: Result): result is VerifyResult => 'outcome' in result;
+export const isTranscript = (result: Result): result is AuditResult => 'providers' in result;
+
+export function verdictStatus(verdict: Verdict): Status {
+  return { word: verdict, tone: VERDICT_TONES[verdict] };
+}
+
+export function statusOf(result: Result): Status {
+  if (isCheck(result) && result.expected) return { word: 'expected', tone: 'neutral' };
+  if (isRoute(result)) {
+    if (result.verdict === 'leaked') return { word: result.knownGap ? 'leaked (known gap)' : 'leaked', tone: 'bad' };
+    if (result.outcome === 'held' && result.unguarded === 'works') return { word: 'works', tone: 'good' };
+    return OUTCOMES[result.outcome];
+  }
+  if (isTranscript(result) && result.providers.length === 0 && result.verdict === 'isolated') {
+    return { word: 'unknown origin', tone: 'neutral' };
+  }
+  return verdictStatus(result.verdict);
+}
+
+export function unguardedStatus(route: VerifyResult): Status {
+  return UNGUARDED[route.unguarded];
+}
+
+export function needsAttention(result: Result): boolean {
+  return ['bad', 'unsure'].includes(statusOf(result).tone);
+}
+
+export function mostUrgentFirst<Each extends Result>(results: readonly Each[]): Each[] {
+  const rank = (result: Result): number => TONES.indexOf(statusOf(result).tone);
+  return results.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** How many results have each status, the most urgent first. */
+export function tally(results: readonly Result[]): (Status & { amount: number })[] {
+  const groups = groupBy(mostUrgentFirst(results).map(statusOf), (status) => status.word);
+  return [...groups.values()].map((group) => ({ ...group[0], amount: group.length }));
+}
+
+export function tallyLine(record: RunRecord): string {
+  const noun = { check: 'result', verify: 'route', audit: 'transcript' }[record.kind];
+  const parts = tally(record.results).map(({ word, amount }) => count(amount, word, word));
+  return `${count(record.results.length, noun)}${parts.length > 0 ? ': ' : ''}${parts.join(', ')}`;
+}
+
+export function decisionOf(record: RunRecord): Status {
+  const go = record.kind === 'verify' ? record.go : record.verdict === 'isolated';
+  return go
+    ? { word: 'go', tone: 'good' }
+    : { word: 'no-go', tone: VERDICT_TONES[record.verdict] === 'unsure' ? 'unsure' : 'bad' };
+}
+
+export function scoreOf({ score }: { score: number | null }): string {
+  return score === null ? 'none' : String(score);
+}
+
+/** The leak rate with its bound, which is rounded up so that it is never understated. */
+export function trialsLine({ trials }: CheckResult): string | undefined {
+  if (!trials) return undefined;
+  const conclusive = trials.run - trials.inconclusive;
+  if (conclusive <= 0) return `No verdict in ${count(trials.run, 'trial')}.`;
+  const scale = trials.upperBound < 0.01 ? 1000 : 10;
+  const bound = Math.ceil(trials.upperBound * 100 * scale - 1e-9) / scale;
+  const rest = trials.inconclusive > 0 ? ` ${count(trials.inconclusive, 'more trial')} gave no verdict.` : '';
+  const rate = trials.leaked < conclusive ? `; the leak rate is at most ${bound}% (95% confidence)` : '';
+  return `Crossed in ${trials.leaked.toLocaleString('en-US')} of ${count(conclusive, 'trial')}${rate}.${rest}`;
+}
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, [Item, ...Item[]]> {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
