@@ -1,8 +1,11 @@
+import { ascii, type ByteKit, startsWith } from './bytes.js';
 import { BROKEN, RecordScanner } from './record-scanner.js';
 import { emptyRow, type Row } from './row.js';
 
 const [OPEN_OBJECT, QUOTE, SPACE] = [0x7b, 0x22, 0x20];
-const MAX_OURS_BYTES = 16 * 1024;
+const BOM = Uint8Array.of(0xef, 0xbb, 0xbf);
+const ROW_START = ascii('{"parentUuid"');
+const MAX_PARSED_BYTES = 16 * 1024;
 /** Recovery rereads a line once for each object left open on it. This bounds that, as a multiple of its length. */
 const MAX_REREADS = 64;
 /** Inside a JSON string every quote is escaped, so these match fields and never talk about them. */
@@ -13,96 +16,101 @@ const LOOSE_WINDOW_BYTES = 1024 * 1024;
 /** `damaged`: a record is cut off, and what is left of it was read. `unread`: part of the line was not. */
 export type LineState = 'whole' | 'damaged' | 'unread';
 
-/** Adds the records on one line, which has no line break, to `rows`. */
-export function scanLine(bytes: Buffer, start: number, end: number, line: number, rows: Row[]): LineState {
-  for (let at = skipGap(bytes, start, end); at < end; ) {
-    if (bytes[at] !== OPEN_OBJECT) {
-      const rest = bytes.subarray(at, end);
-      return isOtherJson(rest) ? 'whole' : recover(rest, line, rows);
+/** Adds the records that it finds on lines to `rows`. */
+export class LineScanner {
+  constructor(
+    private readonly kit: ByteKit,
+    private readonly rows: Row[],
+  ) {}
+
+  scan(bytes: Uint8Array, start: number, end: number, line: number): LineState {
+    for (let at = skipGap(bytes, start, end); at < end; ) {
+      if (bytes[at] !== OPEN_OBJECT) {
+        const rest = bytes.subarray(at, end);
+        return isOtherJson(rest) ? 'whole' : this.recover(rest, line);
+      }
+      const row = emptyRow(line, false);
+      const after = this.record(bytes, at, end, row);
+      const next = after === BROKEN ? at : skipGap(bytes, after, end);
+      // An object that the line runs on from is the inside of a record whose start is gone.
+      if (after === BROKEN || (next < end && bytes[next] !== OPEN_OBJECT)) {
+        return this.recover(bytes.subarray(at, end), line);
+      }
+      this.rows.push(row);
+      at = next;
     }
-    const row = emptyRow(line, false);
-    const after = scanRecord(bytes, at, end, row);
-    if (after === BROKEN) return recover(bytes.subarray(at, end), line, rows);
-    const next = skipGap(bytes, after, end);
-    // An object that the line runs on from is the inside of a record whose start is gone.
-    if (next < end && bytes[next] !== OPEN_OBJECT) return recover(bytes.subarray(at, end), line, rows);
-    rows.push(row);
-    at = next;
+    return 'whole';
   }
-  return 'whole';
+
+  private record(bytes: Uint8Array, start: number, end: number, row: Row): number {
+    const scanner = new RecordScanner(this.kit, bytes, end, row);
+    const after = scanner.record(start);
+    const small = after !== BROKEN && !scanner.sawMessage && after - start <= MAX_PARSED_BYTES;
+    if (small && this.kit.text(bytes, start, after).includes('cofferdam'))
+      row.ours = parsed(bytes.subarray(start, after));
+    return after;
+  }
+
+  /**
+   * A writer that is killed leaves half a record, and the next one appends to it. The next record can then start at
+   * any `{`, so each is tried, and kept if it looks like a row.
+   */
+  private recover(bytes: Uint8Array, line: number): LineState {
+    const found: Row[] = [];
+    let rereads = 0;
+    for (let at = bytes.indexOf(OPEN_OBJECT); at !== -1 && rereads <= MAX_REREADS; ) {
+      let after = BROKEN;
+      if (this.startsObject(bytes, at)) {
+        const row = emptyRow(line, true);
+        after = this.record(bytes, at, bytes.length, row);
+        if (row.uuid || row.sessionId || row.messageId || row.toolIds[0] || row.ours) found.push(row);
+        if (after === BROKEN) rereads++;
+      }
+      at = bytes.indexOf(OPEN_OBJECT, after === BROKEN ? at + 1 : after);
+    }
+    const startIsGone = bytes[0] !== OPEN_OBJECT || (found.length === 0 && !startsWith(bytes, 0, ROW_START));
+    if (startIsGone) this.rows.push(...this.looseIds(bytes, line, found));
+    for (const row of found) this.rows.push(row);
+    return rereads > MAX_REREADS ? 'unread' : 'damaged';
+  }
+
+  /** False too for a text that ends in `{`, whose closing quote only looks like the start of a key. */
+  private startsObject(bytes: Uint8Array, at: number): boolean {
+    const quote = skipGap(bytes, at + 1, bytes.length);
+    return bytes[quote] === QUOTE && !/^\s*[,\]}]/.test(this.kit.text(bytes, quote + 1, quote + 9));
+  }
+
+  /** Ids in a record whose start is gone, so that their place in it cannot be told. */
+  private looseIds(bytes: Uint8Array, line: number, found: Row[]): Row[] {
+    const text = this.kit.text(bytes, 0, Math.min(bytes.length, LOOSE_WINDOW_BYTES));
+    const [messageId, toolId] = [LOOSE_MESSAGE_ID.exec(text)?.[1], LOOSE_TOOL_ID.exec(text)?.[1]];
+    const row = emptyRow(line, true);
+    if (!found.some((other) => other.messageId === messageId)) row.messageId = messageId;
+    if (toolId && !found.some((other) => other.toolIds.includes(toolId))) row.toolIds.push(toolId);
+    return row.messageId || row.toolIds[0] ? [row] : [];
+  }
 }
 
 /** Blanks, the NULs that a crash leaves, and a BOM, which `cat` carries into the middle of a file. */
-function skipGap(bytes: Buffer, start: number, end: number): number {
+function skipGap(bytes: Uint8Array, start: number, end: number): number {
   let at = start;
   while (at < end) {
     if ((bytes[at] ?? 0) <= SPACE) at++;
-    else if (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 3;
+    else if (startsWith(bytes, at, BOM)) at += BOM.length;
     else break;
   }
   return at;
 }
 
-function scanRecord(bytes: Buffer, start: number, end: number, row: Row): number {
-  const scanner = new RecordScanner(bytes, end, row);
-  const after = scanner.record(start);
-  if (after !== BROKEN && !scanner.sawMessage && after - start <= MAX_OURS_BYTES) {
-    const record = bytes.subarray(start, after);
-    if (record.includes('cofferdam')) row.ours = parsed(record);
-  }
-  return after;
-}
-
-function parsed(json: Buffer): unknown {
+function parsed(json: Uint8Array): unknown {
   try {
-    return JSON.parse(json.toString());
+    return JSON.parse(new TextDecoder().decode(json));
   } catch {
     return undefined;
   }
 }
 
 /** A number, a string or a list with no object in it: odd, and nothing is lost by passing over it. */
-function isOtherJson(rest: Buffer): boolean {
-  return rest.length <= MAX_OURS_BYTES && !rest.includes(OPEN_OBJECT) && parsed(rest) !== undefined;
-}
-
-/**
- * A writer that is killed leaves half a record, and the next one appends to it. The next record can then start at any
- * `{`, so each is tried, and kept if it looks like a row.
- */
-function recover(bytes: Buffer, line: number, rows: Row[]): LineState {
-  const before = rows.length;
-  let rereads = 0;
-  for (let at = bytes.indexOf(OPEN_OBJECT); at !== -1; ) {
-    let after = BROKEN;
-    if (bytes[skipGap(bytes, at + 1, bytes.length)] === QUOTE) {
-      const row = emptyRow(line, true);
-      after = scanRecord(bytes, at, bytes.length, row);
-      if (row.uuid || row.sessionId || row.messageId || row.toolIds[0] || row.ours) rows.push(row);
-      if (after === BROKEN && startsKey(bytes, at) && ++rereads > MAX_REREADS) return 'unread';
-    }
-    at = bytes.indexOf(OPEN_OBJECT, after === BROKEN ? at + 1 : after);
-  }
-  const startIsGone = rows.length === before || bytes[0] !== OPEN_OBJECT;
-  if (startIsGone && !isRowStart(bytes)) rows.splice(before, 0, ...looseIds(bytes, line, rows.slice(before)));
-  return 'damaged';
-}
-
-/** False for a text that ends in `{`, whose closing quote only looks like the start of a key. */
-function startsKey(bytes: Buffer, at: number): boolean {
-  return !/^\{\s*"\s*[,\]}]/.test(bytes.toString('latin1', at, at + 16));
-}
-
-function isRowStart(bytes: Buffer): boolean {
-  return /^\{\s*"parentUuid"/.test(bytes.toString('latin1', 0, 24));
-}
-
-/** Ids in a record whose start is gone, so that their place in it cannot be told. */
-function looseIds(bytes: Buffer, line: number, found: Row[]): Row[] {
-  const text = bytes.toString('latin1', 0, LOOSE_WINDOW_BYTES);
-  const [messageId, toolId] = [LOOSE_MESSAGE_ID.exec(text)?.[1], LOOSE_TOOL_ID.exec(text)?.[1]];
-  const row = emptyRow(line, true);
-  if (!found.some((other) => other.messageId === messageId)) row.messageId = messageId;
-  if (toolId && !found.some((other) => other.toolIds.includes(toolId))) row.toolIds.push(toolId);
-  return (row.messageId ?? row.toolIds[0]) ? [row] : [];
+function isOtherJson(rest: Uint8Array): boolean {
+  return rest.length <= MAX_PARSED_BYTES && !rest.includes(OPEN_OBJECT) && parsed(rest) !== undefined;
 }

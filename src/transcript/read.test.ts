@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { scratchForTest } from '../../test/support/host.js';
+import { PORTABLE_KIT } from './bytes.js';
 import { type ReadOptions, readTranscript } from './read.js';
 
 const SEEDED = { seed: 20_260_101, numRuns: 300 };
@@ -55,6 +56,7 @@ describe('readTranscript', () => {
       parentUuid: null,
       logicalParentUuid: 'p',
       timestamp: 't',
+      forkedFrom: { sessionId: 'f' },
       requestId: 'r',
       requestedModel: 'm',
       toolUseResult: { message: { id: 'msg_no' }, requestId: 'no' },
@@ -63,7 +65,14 @@ describe('readTranscript', () => {
     expect(reader().read(JSON.stringify(row, null, 1).replaceAll('\n', '')).rows).toEqual([
       {
         ...{ line: 1, damaged: false, type: 'assistant', sessionId: 's', uuid: 'u', parentUuid: 'p', timestamp: 't' },
-        ...{ messageId: 'msg_1', toolIds: ['a', 'b'], requestId: 'r', requestedModel: 'm' },
+        ...{
+          messageId: 'msg_1',
+          toolIds: ['a', 'b'],
+          requestId: 'r',
+          requestedModel: 'm',
+          forkedFrom: 'f',
+          prompt: false,
+        },
       },
     ]);
   });
@@ -72,6 +81,17 @@ describe('readTranscript', () => {
     const label = { type: 'state', plugin: 'cofferdam', value: { boundary: 'acme' } };
     const { rows } = reader().read(`${JSON.stringify(label)}\n${reply('msg_1', 'cofferdam')}\n`);
     expect(rows.map((row) => row.ours)).toEqual([label, undefined]);
+  });
+
+  test('tells a prompt from the other rows of the user', () => {
+    const extras = [{ isMeta: false }, { isMeta: true }, { isSidechain: true }, { isCompactSummary: true }];
+    const result = { message: { content: [{ type: 'tool_result', tool_use_id: 't' }] } };
+    const text = [...extras, result].map((extra) => JSON.stringify({ type: 'user', ...extra })).join('\n');
+    expect(
+      reader()
+        .read(text)
+        .rows.map((row) => row.prompt),
+    ).toEqual([true, false, false, false, false]);
   });
 
   test('passes over lines that are JSON but no record', () => {
@@ -113,6 +133,7 @@ describe('readTranscript', () => {
       fc.property(replies, cuts, fc.constantFrom('\n', ''), (lines, at, gap) => {
         const pieces = lines.map((line, index) => (at[index] % 3 ? line.slice(0, at[index] % line.length) : line));
         const ids = read(pieces.join(gap)).rows.flatMap((row) => row.messageId?.match(/^msg_(\d_end|talk)/)?.[0] ?? []);
+        expect(read(undefined, { kit: PORTABLE_KIT })).toEqual(read());
         expect(ids).toEqual(pieces.flatMap((piece) => piece.match(/"id":"(msg_\d_end)/)?.[1] ?? []));
       }),
       SEEDED,

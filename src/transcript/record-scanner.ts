@@ -1,22 +1,31 @@
 // Picks a row's fields out of one JSON record without building it. That is several times as fast as JSON.parse,
 // and it keeps what it had found when the record turns out to be cut off.
+import { ascii, type ByteKit, startsWith } from './bytes.js';
 import type { Row } from './row.js';
 
-const [QUOTE, BACKSLASH, COMMA, COLON, SPACE] = [0x22, 0x5c, 0x2c, 0x3a, 0x20];
-const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [0x7b, 0x7d, 0x5b, 0x5d];
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const SPACE = 0x20;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+const OPEN_ARRAY = 0x5b;
+const CLOSE_ARRAY = 0x5d;
+const TRUE = ascii('true');
 /** Longer values are no ids, and are kept only this far. */
 const MAX_FIELD_BYTES = 512;
 /** Up to here a loop beats the cost of calling `indexOf`. */
 const SHORT_RUN = 96;
 export const BROKEN = -1;
 
-type Place = 'row' | 'message' | 'block';
-type TextField = Exclude<keyof Row, 'line' | 'damaged' | 'ours'>;
-type Wanted = TextField | 'message' | 'content';
-type KeysByLength = readonly (readonly { bytes: Buffer; wanted: Wanted }[] | undefined)[];
+type Place = 'row' | 'message' | 'block' | 'fork';
+type TextField = Exclude<keyof Row, 'line' | 'damaged' | 'prompt' | 'ours'>;
+type Wanted = TextField | 'message' | 'content' | 'fork' | 'aside';
+type KeysByLength = readonly (readonly { bytes: Uint8Array; wanted: Wanted }[] | undefined)[];
 
 function byLength(keys: Record<string, Wanted>): KeysByLength {
-  const all = Object.entries(keys).map(([key, wanted]) => ({ bytes: Buffer.from(key), wanted }));
+  const all = Object.entries(keys).map(([key, wanted]) => ({ bytes: ascii(key), wanted }));
   return Array.from({ length: 32 }, (_, length) => all.filter(({ bytes }) => bytes.length === length));
 }
 
@@ -31,23 +40,32 @@ const KEYS: Record<Place, KeysByLength> = {
     requestId: 'requestId',
     requestedModel: 'requestedModel',
     message: 'message',
+    forkedFrom: 'fork',
+    isMeta: 'aside',
+    isSidechain: 'aside',
+    isCompactSummary: 'aside',
   }),
   message: byLength({ id: 'messageId', content: 'content' }),
   block: byLength({ id: 'toolIds', tool_use_id: 'toolIds' }),
+  fork: byLength({ sessionId: 'forkedFrom' }),
 };
 
 /** Every method takes the offset at which something starts, and returns the offset after it or BROKEN. */
 export class RecordScanner {
   sawMessage = false;
+  private aside = false;
 
   constructor(
-    private readonly bytes: Buffer,
+    private readonly kit: ByteKit,
+    private readonly bytes: Uint8Array,
     private readonly end: number,
     private readonly row: Row,
   ) {}
 
   record(start: number): number {
-    return this.object(start, KEYS.row);
+    const after = this.object(start, KEYS.row);
+    this.row.prompt = this.row.type === 'user' && !this.aside && this.row.toolIds.length === 0;
+    return after;
   }
 
   private object(start: number, keys: KeysByLength): number {
@@ -76,11 +94,7 @@ export class RecordScanner {
   private lookUp(keys: KeysByLength, start: number, end: number): Wanted | undefined {
     const candidates = keys[end - start];
     if (candidates === undefined) return undefined;
-    for (const { bytes, wanted } of candidates) {
-      let same = 0;
-      while (same < bytes.length && bytes[same] === this.bytes[start + same]) same++;
-      if (same === bytes.length) return wanted;
-    }
+    for (const key of candidates) if (startsWith(this.bytes, start, key.bytes)) return key.wanted;
     return undefined;
   }
 
@@ -91,10 +105,12 @@ export class RecordScanner {
       return first === OPEN_OBJECT ? this.object(start, KEYS.message) : this.value(start);
     }
     if (wanted === 'content') return first === OPEN_ARRAY ? this.blocks(start) : this.value(start);
-    if (first !== QUOTE) return this.value(start);
+    if (wanted === 'fork') return first === OPEN_OBJECT ? this.object(start, KEYS.fork) : this.value(start);
+    if (wanted === 'aside') this.aside ||= startsWith(this.bytes, start, TRUE);
+    if (wanted === 'aside' || first !== QUOTE) return this.value(start);
     const after = this.string(start);
     const stop = Math.min(after === BROKEN ? this.end : after - 1, start + 1 + MAX_FIELD_BYTES);
-    const text = this.bytes.toString('latin1', start + 1, stop);
+    const text = this.kit.text(this.bytes, start + 1, stop);
     if (wanted === 'toolIds') this.row.toolIds.push(text);
     else this.row[wanted] = text;
     return after;

@@ -9,7 +9,11 @@ export interface Row {
   uuid: string | undefined;
   /** `parentUuid`, or across a compaction `logicalParentUuid`. */
   parentUuid: string | undefined;
+  /** `forkedFrom.sessionId`. */
+  forkedFrom: string | undefined;
   timestamp: string | undefined;
+  /** The user's own words, which start a turn: no tool result, summary, note of the client's or subagent's task. */
+  prompt: boolean;
   /** `message.id`. */
   messageId: string | undefined;
   /** `id` and `tool_use_id` of the blocks in `message.content`. */
@@ -28,7 +32,9 @@ export function emptyRow(line: number, damaged: boolean): Row {
     sessionId: undefined,
     uuid: undefined,
     parentUuid: undefined,
+    forkedFrom: undefined,
     timestamp: undefined,
+    prompt: false,
     messageId: undefined,
     toolIds: [],
     requestId: undefined,
