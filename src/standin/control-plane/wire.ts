@@ -1,0 +1,44 @@
+// What every route of the stand-in shares: ids, errors and pages, in the service's shapes.
+import { randomBytes } from 'node:crypto';
+import type { Context } from 'hono';
+
+const ERROR_TYPES: Record<number, string> = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  409: 'conflict_error',
+  412: 'invalid_request_error',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+export const newId = (prefix: string): string => `${prefix}_${randomBytes(12).toString('hex')}`;
+export const now = (): string => new Date().toISOString();
+
+export function errorResponse(status: number, message: string, details?: object): Response {
+  const error = { type: ERROR_TYPES[status] ?? 'api_error', message, ...(details && { details }) };
+  return Response.json({ type: 'error', error }, { status });
+}
+
+/** Ends the request that is being served with an API error. */
+export function refuse(status: number, message: string, details?: object): never {
+  throw new Refusal(errorResponse(status, message, details));
+}
+
+/** One page of a list. The cursor is the last item's id, so a list may shrink between pages. */
+export function pageOf<Item extends { id: string }>(
+  context: Context,
+  items: readonly Item[],
+  pageSize: number,
+): { data: Item[]; next_page: string | null } {
+  const start = items.findIndex((item) => item.id === context.req.query('page')) + 1;
+  const data = items.slice(start, start + Math.min(Number(context.req.query('limit') ?? pageSize), pageSize));
+  return { data, next_page: start + data.length < items.length ? (data.at(-1)?.id ?? null) : null };
+}
+
+export class Refusal extends Error {
+  constructor(readonly response: Response) {
+    super(`HTTP ${response.status}`);
+  }
+}
