@@ -20,7 +20,7 @@ const SHAPES: readonly RegExp[] = [
 ];
 
 /** Fields that hold one of our own fixed words, which a short secret such as `check` must not change. */
-const FIXED_FIELDS = new Set(['kind', 'verdict', 'outcome', 'unguarded', 'side', 'certainty', 'probe', 'id']);
+const FIXED_FIELDS = new Set(['kind', 'verdict', 'outcome', 'unguarded', 'side', 'certainty']);
 
 /** The values of the variables whose names say that they are credentials. */
 export function secretsIn(env: Record<string, string | undefined>): string[] {

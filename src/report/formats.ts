@@ -1,3 +1,6 @@
-import type { RunRecord } from '../evidence/record.js';
+import { renderHtml } from './html/page.js';
+import { renderJunit } from './junit.js';
+import { renderMarkdown } from './markdown.js';
 
-export const FORMATS: Partial<Record<'html' | 'md' | 'junit', (record: RunRecord) => string>> = {};
+/** The reports that are files, by their name in `--format`. */
+export const FORMATS = { html: renderHtml, md: renderMarkdown, junit: renderJunit } as const;

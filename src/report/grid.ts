@@ -1,9 +1,9 @@
 import type { CheckRecord, CheckResult, Evidence, Metric, VerifyResult } from '../evidence/record.js';
-import { groupBy } from './status.js';
+import { groupBy, mostUrgentFirst } from './status.js';
 
 export interface Grid {
   timings: string[];
-  /** A row's cells are in the order of `timings`. A cell is empty where that pair was not tried. */
+  /** A row's cells are in the order of `timings`. A cell has its most urgent result first, or is empty. */
   probes: { probe: string; metric: Metric | undefined; rows: { channel: string; cells: CheckResult[][] }[] }[];
 }
 
@@ -16,7 +16,7 @@ export function gridOf({ results, metrics }: CheckRecord): Grid {
     metric: metrics.find((metric) => metric.probe === probe),
     rows: [...groupBy(byProbe.get(probe) ?? [], (result) => result.channel)].map(([channel, row]) => ({
       channel,
-      cells: timings.map((timing) => row.filter((result) => result.timing === timing)),
+      cells: timings.map((timing) => mostUrgentFirst(row.filter((result) => result.timing === timing))),
     })),
   }));
   return { timings, probes };

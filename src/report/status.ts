@@ -44,6 +44,7 @@ export function statusOf(result: Result): Status {
   if (isCheck(result) && result.expected) return { word: 'expected', tone: 'neutral' };
   if (isRoute(result)) {
     if (result.verdict === 'leaked') return { word: result.knownGap ? 'leaked (known gap)' : 'leaked', tone: 'bad' };
+    if (result.outcome === 'held' && result.verdict === 'inconclusive') return verdictStatus(result.verdict);
     if (result.outcome === 'held' && result.unguarded === 'works') return { word: 'works', tone: 'good' };
     return OUTCOMES[result.outcome];
   }
@@ -57,13 +58,32 @@ export function unguardedStatus(route: VerifyResult): Status {
   return UNGUARDED[route.unguarded];
 }
 
-export function needsAttention(result: Result): boolean {
+function needsAttention(result: Result): boolean {
   return ['bad', 'unsure'].includes(statusOf(result).tone);
 }
 
 export function mostUrgentFirst<Each extends Result>(results: readonly Each[]): Each[] {
   const rank = (result: Result): number => TONES.indexOf(statusOf(result).tone);
   return results.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** The record with only its most urgent results, which keep their order. */
+export function mostUrgent(record: RunRecord, limit: number): RunRecord {
+  const kept = new Set(mostUrgentFirst<Result>(record.results).slice(0, limit));
+  return { ...record, results: record.results.filter((result) => kept.has(result)) } as RunRecord;
+}
+
+export interface Finding {
+  status: Status;
+  fix: string | undefined;
+  results: [Result, ...Result[]];
+}
+
+/** The results that need attention, gathered by what went wrong and what mends it. */
+export function findingsOf(all: readonly Result[]): Finding[] {
+  const keyOf = (result: Result): string => `${statusOf(result).word} ${result.fix}`;
+  const groups = groupBy(mostUrgentFirst(all.filter(needsAttention)), keyOf);
+  return [...groups.values()].map((results) => ({ status: statusOf(results[0]), fix: results[0].fix, results }));
 }
 
 /** How many results have each status, the most urgent first. */
@@ -80,9 +100,8 @@ export function tallyLine(record: RunRecord): string {
 
 export function decisionOf(record: RunRecord): Status {
   const go = record.kind === 'verify' ? record.go : record.verdict === 'isolated';
-  return go
-    ? { word: 'go', tone: 'good' }
-    : { word: 'no-go', tone: VERDICT_TONES[record.verdict] === 'unsure' ? 'unsure' : 'bad' };
+  if (go) return { word: 'go', tone: 'good' };
+  return { word: 'no-go', tone: record.verdict === 'leaked' ? 'bad' : 'unsure' };
 }
 
 export function scoreOf({ score }: { score: number | null }): string {
@@ -99,6 +118,15 @@ export function trialsLine({ trials }: CheckResult): string | undefined {
   const rest = trials.inconclusive > 0 ? ` ${count(trials.inconclusive, 'more trial')} gave no verdict.` : '';
   const rate = trials.leaked < conclusive ? `; the leak rate is at most ${bound}% (95% confidence)` : '';
   return `Crossed in ${trials.leaked.toLocaleString('en-US')} of ${count(conclusive, 'trial')}${rate}.${rest}`;
+}
+
+/** One line for each leak rate that occurs. */
+export function trialSummaries(results: readonly CheckResult[]): string[] {
+  const groups = groupBy(results, (result) => trialsLine(result) ?? '');
+  groups.delete('');
+  return [...groups].map(
+    ([line, same]) => `${same.length === 1 ? same[0].id : `Each of ${same.length} results`}: ${line}`,
+  );
 }
 
 export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, [Item, ...Item[]]> {

@@ -1,10 +1,12 @@
 import type { AuditRecord, RunRecord, VerifyRecord } from '../evidence/record.js';
+import type { Changes } from './changes.js';
+import { notTestedOf, PARTIAL } from './facts.js';
 import { carrierOf } from './grid.js';
 import {
   decisionOf,
+  findingsOf,
   groupBy,
   mostUrgentFirst,
-  needsAttention,
   type Result,
   statusOf,
   tallyLine,
@@ -15,12 +17,9 @@ import { checkEvidence, checkResults } from './terminal/check.js';
 import { type Cell, faint, type Look, PLAIN, paint, section, statusCell, table } from './terminal/look.js';
 
 /** The verdict comes last, where it stays on the screen. */
-export function renderTerminal(record: RunRecord, look: Look = PLAIN): string {
+export function renderTerminal(record: RunRecord, look: Look = PLAIN, changes?: Changes): string {
   const facts = { ...record.subject, ...(record.kind === 'verify' ? record.versions : {}) };
-  const notTested = [...groupBy(record.notTested, ({ why }) => why)].map(([why, items]) => [
-    '-',
-    `${items.map(({ what }) => what).join(', ')}: ${why}`,
-  ]);
+  const notTested = notTestedOf(record).map(([what, why]) => ['-', `${what}: ${why}`]);
   const lines = [
     paint(look, 'strong', `Cofferdam ${record.kind}`),
     ...table(
@@ -37,6 +36,7 @@ export function renderTerminal(record: RunRecord, look: Look = PLAIN): string {
         record.notes.map((note) => ['-', note]),
       ),
     ),
+    ...(changes ? section(look, changes.title, changeLines(changes, look)) : []),
     '',
     ...table(look, closing(record), 0),
   ];
@@ -78,20 +78,27 @@ function transcripts({ results }: AuditRecord, look: Look): string[] {
 
 /** The reason of each result that needs attention. Results that share a fix are listed together, with it once. */
 function findings(results: readonly Result[], look: Look): string[] {
-  const groups = groupBy(mostUrgentFirst(results.filter(needsAttention)), (result) => result.fix ?? '');
-  const rows = [...groups].flatMap(([fix, group]): Cell[][] => [
-    ...[...groupBy(group, (result) => `${statusOf(result).word} ${result.reason}`).values()].map((same): Cell[] => [
-      statusCell(statusOf(same[0])),
-      `${same.map((result) => result.id).join(', ')}: ${same[0].reason}`,
+  const rows = findingsOf(results).flatMap(({ status, fix, results: group }): Cell[][] => [
+    ...[...groupBy(group, (result) => result.reason)].map(([reason, same]): Cell[] => [
+      statusCell(status),
+      `${same.map((result) => result.id).join(', ')}: ${reason}`,
     ]),
-    ...(fix === '' ? [] : [[{ text: 'fix', style: 'strong' } as const, fix]]),
+    ...(fix ? [[{ text: 'fix', style: 'strong' } as const, fix]] : []),
   ]);
   return section(look, 'Findings', table(look, rows));
 }
 
+function changeLines({ summary, facts, results }: Changes, look: Look): string[] {
+  const rows: Cell[][] = [
+    ...facts.map(({ name, before, after }) => ['', name, before, '->', after]),
+    ...results.map(({ id, direction, before, after }) => [direction, id, statusCell(before), '->', statusCell(after)]),
+  ];
+  return [...table(look, rows), ...table(look, [[summary]])];
+}
+
 function closing(record: RunRecord): Cell[][] {
   return [
-    ...(record.partial ? [[faint('Partial'), 'The run was stopped before its end.']] : []),
+    ...(record.partial ? [[faint('Partial'), PARTIAL]] : []),
     [faint('Counts'), tallyLine(record)],
     ...(record.kind === 'verify' ? [[faint('Decision'), statusCell(decisionOf(record))]] : []),
     [faint('Verdict'), statusCell(verdictStatus(record.verdict))],

@@ -1,6 +1,6 @@
 import type { CheckRecord, Evidence } from '../../evidence/record.js';
 import { gridOf } from '../grid.js';
-import { groupBy, mostUrgentFirst, scoreOf, statusOf, trialsLine, verdictStatus } from '../status.js';
+import { groupBy, scoreOf, statusOf, trialSummaries, verdictStatus } from '../status.js';
 import { type Cell, faint, type Look, section, statusCell, table } from './look.js';
 import { quote } from './quote.js';
 
@@ -27,7 +27,7 @@ export function checkResults(record: CheckRecord, look: Look): string[] {
     rows.map(({ channel, cells }, index): Cell[] => [
       index === 0 ? probe : '',
       channel,
-      ...cells.map((cell) => mostUrgentFirst(cell).map((result) => statusCell(statusOf(result)))[0] ?? faint('-')),
+      ...cells.map(([worst]) => (worst ? statusCell(statusOf(worst)) : faint('-'))),
     ]),
   );
   const metrics = record.metrics.map((metric): Cell[] => [
@@ -36,9 +36,7 @@ export function checkResults(record: CheckRecord, look: Look): string[] {
     `score ${scoreOf(metric)}`,
     metric.reason,
   ]);
-  const rates = [...groupBy(record.results, (result) => trialsLine(result) ?? '')]
-    .filter(([line]) => line !== '')
-    .map(([line, results]): Cell[] => [`${results.length} of ${record.results.length} results`, line]);
+  const rates = trialSummaries(record.results).map((line) => [line]);
   return [
     ...section(look, 'Results', rows.length === 0 ? [] : table(look, [['', '', ...timings].map(faint), ...rows])),
     ...section(look, 'Trials', table(look, rates)),

@@ -1,0 +1,90 @@
+import { count } from '../../base/text.js';
+import type { AuditResult, Control, Evidence } from '../../evidence/record.js';
+import { excerpt } from '../excerpt.js';
+import { timeOf } from '../facts.js';
+import { isCheck, isRoute, isTranscript, type Result, statusOf, trialsLine } from '../status.js';
+import { badge, type Content, html, type Markup, prose, SIGNS, table } from './markup.js';
+
+const MOST_ITEMS = 24;
+const TEXT_BUDGET = 2000;
+
+const KINDS: Record<Evidence['kind'], string> = {
+  prompt: 'Sent',
+  reply: 'Reply',
+  'tool-call': 'Tool call',
+  judge: 'Judge',
+  request: 'Request',
+  screen: 'Screen',
+  row: 'Row',
+  note: 'Note',
+};
+
+export function nameOf(result: Result): string {
+  return isTranscript(result) ? result.path : result.id;
+}
+
+/** The anchor is inside the fold, because a browser unfolds what hides the target of a link. */
+export function resultDetails(result: Result, anchor: string, open: boolean): Markup {
+  const status = statusOf(result);
+  const trials = isCheck(result) && trialsLine(result);
+  return html`<details class="result ${status.tone}"${open && html` open`}>
+    <summary>${badge(status)} <span class="name">${nameOf(result)}</span></summary>
+    <div class="body" id="${anchor}" tabindex="-1">
+      ${isRoute(result) && result.title !== '' && html`<p class="muted">${prose(result.title)}</p>`}
+      <p>${prose(result.reason)} ${trials}</p>
+      ${result.fix && html`<p class="fix"><b>Fix.</b> ${prose(result.fix)}</p>`}
+      ${controls(result.controls)}${isTranscript(result) && crossings(result)}${sides(result)}
+      <a class="back" href="#picture">Back to the overview</a>
+    </div></details>`;
+}
+
+function controls(list: readonly Control[]): Content {
+  const items = list.map(({ name, passed, detail }) => {
+    const tone = passed ? 'good' : 'unsure';
+    return html`<li><b class="${tone}">${SIGNS[tone]} ${name}${passed ? '' : ' (not shown)'}</b> ${detail}</li>`;
+  });
+  return list.length > 0 && html`<ul class="controls" aria-label="Controls">${items}</ul>`;
+}
+
+function crossings({ crossings, providers, boundary }: AuditResult): Markup {
+  const rows = crossings
+    .slice(0, MOST_ITEMS)
+    .map(({ from, to, line, at, certainty }) => [`${from} → ${to}`, line, timeOf(at ?? ''), certainty]);
+  return html`<p class="muted">Providers: ${providers.join(' → ') || 'nothing tells'}. Boundary: ${boundary ?? 'none'}.</p>
+    ${table(['Crossing', 'Line', 'When', 'How sure'], rows)}`;
+}
+
+function sides(result: Result): Markup {
+  const on = (side: Evidence['side']): Evidence[] => result.evidence.filter((item) => item.side === side);
+  const [a, b] = isRoute(result)
+    ? ['A: planted inside the boundary', 'B: seen outside it']
+    : ['Session A: where it was planted', 'Session B: where it was looked for'];
+  const column = (title: string, items: Evidence[]): Markup =>
+    html`<div><h3>${title}</h3>${items.length > 0 ? itemList(items) : html`<p class="muted">Nothing recorded.</p>`}</div>`;
+  const pair = on('A').length + on('B').length > 0;
+  return html`${pair && html`<div class="sides">${column(a, on('A'))}${column(b, on('B'))}</div>`}${itemList(on(undefined))}`;
+}
+
+function itemList(items: readonly Evidence[]): Content {
+  const marked = (item: Evidence): number => (item.marks?.length ? 0 : 1);
+  const kept = new Set(items.toSorted((a, b) => marked(a) - marked(b)).slice(0, MOST_ITEMS));
+  const left = items.length - kept.size;
+  return [
+    items.filter((item) => kept.has(item)).map(figure),
+    left > 0 && html`<p class="muted">The record holds ${count(left, 'more item')}.</p>`,
+  ];
+}
+
+function figure({ kind, label, input, text, marks = [], error }: Evidence): Markup {
+  const same = label.toLowerCase() === kind;
+  return html`<figure><figcaption><b>${KINDS[kind]}</b> ${!same && label}${error && ' (error)'}</figcaption>
+    ${input !== undefined && html`<pre class="input">${marked(input, marks)}</pre>`}
+    <pre>${text === '' ? html`<i>empty</i>` : marked(text, marks)}</pre></figure>`;
+}
+
+function marked(text: string, marks: readonly string[]): Content {
+  return excerpt(text, marks, TEXT_BUDGET).map(({ text: piece, role }) => {
+    if (role === 'plain') return piece;
+    return role === 'canary' ? html`<mark>${piece}</mark>` : html`<i>${piece}</i>`;
+  });
+}
