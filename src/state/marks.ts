@@ -1,0 +1,78 @@
+// A conversation's marks: one small file for each label and each release. No file is ever read, changed and written
+// back, so sessions side by side need no lock and lose nothing, and a look-up costs the same among any number.
+import { sha256 } from '../boundary/hash.js';
+import { distinct, isLabel, keyOf, type Label } from '../boundary/label.js';
+import { canonicalPath } from '../boundary/path.js';
+import { checkFormat, damaged, readDocuments, type State, writeDocument } from './state.js';
+
+export interface Conversation {
+  sessionId: string;
+  /** Undefined in a session that keeps no transcript. */
+  transcript?: string | undefined;
+}
+
+/** Stands in for a label's key, in the release of a conversation that nothing is known of. */
+export const UNKNOWN_ORIGIN = 'unknown-origin';
+
+export interface Release {
+  /** A label's key, or `UNKNOWN_ORIGIN`. */
+  key: string;
+  at: string;
+  reason: string;
+}
+
+export interface Marks {
+  labels: Label[];
+  releases: Release[];
+}
+
+export function pathKey(path: string): Promise<string> {
+  return sha256(canonicalPath(path));
+}
+
+async function sessionFolder(sessionId: string): Promise<string> {
+  return `marks/session-${/^[\w-]{1,128}$/.test(sessionId) ? sessionId.toLowerCase() : await sha256(sessionId)}`;
+}
+
+async function foldersOf({ sessionId, transcript }: Conversation): Promise<string[]> {
+  return [await sessionFolder(sessionId), ...(transcript ? [`marks/path-${await pathKey(transcript)}`] : [])];
+}
+
+async function marksIn(state: State, folder: string): Promise<Marks> {
+  const marks: Marks = { labels: [], releases: [] };
+  for (const [name, { label, key, at, reason }] of await readDocuments(state, folder)) {
+    if (isLabel(label)) marks.labels.push(label);
+    else if (typeof key === 'string' && typeof at === 'string' && typeof reason === 'string') {
+      marks.releases.push({ key, at, reason });
+    } else throw damaged(`${state.root}/${folder}/${name}`);
+  }
+  return marks;
+}
+
+export async function readMarks(state: State, conversation: Conversation): Promise<Marks> {
+  const folders = await foldersOf(conversation);
+  const [, found] = await Promise.all([
+    checkFormat(state),
+    Promise.all(folders.map((folder) => marksIn(state, folder))),
+  ]);
+  return {
+    labels: distinct(found.flatMap(({ labels }) => labels)),
+    releases: found.flatMap(({ releases }) => releases),
+  };
+}
+
+/** Marks a conversation by its session id and its transcript's path. It ends an earlier release from that label. */
+export async function addMark(state: State, conversation: Conversation, label: Label): Promise<void> {
+  const name = `label-${keyOf(label)}.json`;
+  const write = async (folder: string): Promise<void> => {
+    const present = await state.files.stat(`${state.root}/${folder}/${name}`);
+    if (!present) await writeDocument(state, `${folder}/${name}`, { label, at: new Date().toISOString() });
+  };
+  await Promise.all((await foldersOf(conversation)).map(write));
+  const release = `${state.root}/${await sessionFolder(conversation.sessionId)}/release-${keyOf(label)}.json`;
+  if (await state.files.stat(release)) await state.files.remove(release);
+}
+
+export async function addRelease(state: State, sessionId: string, release: Release): Promise<void> {
+  await writeDocument(state, `${await sessionFolder(sessionId)}/release-${release.key}.json`, release);
+}
