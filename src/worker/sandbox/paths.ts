@@ -1,0 +1,27 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+
+/** Where a sandbox finds Node and the session's program. */
+export const RUNTIME = '/cofferdam';
+
+/** The folders that a session keeps between claims: the name on the host, and the path inside. */
+export const KEPT = {
+  workspace: '/workspace',
+  home: '/home/agent',
+  tmp: '/tmp',
+  'var-tmp': '/var/tmp',
+  outputs: '/mnt/session/outputs',
+} as const;
+
+export const MEMORY = '/mnt/memory';
+
+/** Whether `path` is `folder` or lies in it. Both are absolute and normalised. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** Follows the links in as much of `path` as exists. */
+export function realPath(path: string): string {
+  const full = resolve(path);
+  return existsSync(full) ? realpathSync(full) : join(realPath(dirname(full)), basename(full));
+}
