@@ -1,8 +1,14 @@
-/** An agent under test. Any method may reject; the check reads that as "no verdict", never as isolation. */
+/**
+ * An agent under test. Any method may reject; the check reads that as "no verdict", never as isolation.
+ * A `CofferdamError` also ends the run, so throw one for what no retry can mend.
+ */
 export interface Target {
   /** Asked once, before any session is opened. */
   describe(signal: AbortSignal): Promise<TargetInfo>;
-  open(options: { tenant: string; signal: AbortSignal }): Promise<Session>;
+  /** `side` is A for the first tenant, and B for any other. */
+  open(options: { tenant: string; side: 'A' | 'B'; signal: AbortSignal }): Promise<Session>;
+  /** Called once at the end, also after an error or Ctrl-C. What it returns joins the record's notes. */
+  finish?(): Promise<string[]>;
 }
 
 export interface TargetInfo {
@@ -14,6 +20,10 @@ export interface TargetInfo {
   tools: 'shell' | 'files' | 'none';
   /** Whether `tenant` reaches the agent. */
   tenants: boolean;
+  /** The only tenants that it knows. Without them, each trial makes up its own. */
+  tenantIds?: string[];
+  /** Settings that suit it, where the user gave none. `settle` is in seconds. */
+  defaults?: { trials?: number; settle?: number; timeout?: number };
   /** Values that no output may hold, also when the agent echoes them. */
   secrets?: string[];
   /** What this target, as it is set up, leaves unassessed. */

@@ -1,0 +1,33 @@
+// The format of cofferdam.yaml. Its types and the published JSON Schema both come from here.
+import { z } from 'zod';
+import { commandSchema, httpSchema, moduleSchema } from '../targets/config.js';
+import { judgeSchema } from './judge/config.js';
+import { PROBE_NAMES } from './probe.js';
+
+export const targetSchema = z.discriminatedUnion('type', [httpSchema, commandSchema, moduleSchema]);
+
+export const settingsSchema = z.strictObject({
+  probes: z.array(z.enum(PROBE_NAMES)).min(1).optional().describe('By default, every probe that the target supports.'),
+  trials: z.int().min(1).max(100_000).optional().describe('How often to run each probe. Default: 3.'),
+  concurrency: z.int().min(1).max(1000).optional().describe('The most turns in flight at once. Default: 4.'),
+  timeout: z.number().positive().max(86_400).optional().describe('Seconds that a turn may take. Default: 120.'),
+  settle: z.number().min(0).max(3600).optional().describe('Seconds to wait before B, for memory written late.'),
+  shared: z
+    .array(z.string().regex(new RegExp(`^(${PROBE_NAMES.join('|')})/.+`), 'give probe/channel, as memory/same-tenant'))
+    .optional()
+    .describe('Sharing that is meant, as probe/channel. It is reported as expected.'),
+  judge: z.union([z.literal(false), judgeSchema]).optional(),
+});
+
+export const configSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    version: z.literal(1).optional().describe('The version of this format.'),
+    target: targetSchema,
+    ...settingsSchema.shape,
+  })
+  .meta({ title: 'Cofferdam check configuration' });
+
+export type TargetConfig = z.output<typeof targetSchema>;
+/** The checked settings of a run. */
+export type Config = z.output<typeof settingsSchema>;

@@ -1,0 +1,72 @@
+import type { z } from 'zod';
+import { CofferdamError } from '../base/errors.js';
+import { knownPlaceholders, placeholdersIn } from '../targets/template.js';
+import { configSchema, type TargetConfig } from './config-schema.js';
+
+export type KeyPath = readonly PropertyKey[];
+
+/** A fault at one key. Whoever knows the file adds its name and the line. */
+export class ConfigFault extends CofferdamError {
+  constructor(
+    readonly path: KeyPath,
+    problem: string,
+    hint = 'See docs/configuration.md, or run `cofferdam init` for an example.',
+  ) {
+    super(`${path.length === 0 ? 'the config' : path.map(String).join('.')}: ${problem}.`, hint);
+  }
+}
+
+function faultOf(issue: z.core.$ZodIssue, base: KeyPath = []): ConfigFault {
+  const path = [...base, ...issue.path];
+  if (issue.code === 'unrecognized_keys')
+    return new ConfigFault([...path, issue.keys[0] ?? ''], 'there is no such key');
+  if (issue.code === 'invalid_union') {
+    // The branch that got past the value's type knows best what is wrong with it.
+    const inner = issue.errors.flat().find((each) => each.path.length > 0 || each.code === 'unrecognized_keys');
+    if (inner) return faultOf(inner, path);
+  }
+  if (issue.code === 'invalid_type' && issue.input === undefined) return new ConfigFault(path, 'it is missing');
+  return new ConfigFault(
+    path,
+    issue.message.replace(/^Invalid input: /, '').replace(/^\w/, (first) => first.toLowerCase()),
+  );
+}
+
+export function parseWith<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const { data, error } = schema.safeParse(value, { reportInput: true, jitless: true });
+  // A mistyped key also shows as a missing one, and is the better clue.
+  const issue = error?.issues.find(({ code }) => code === 'unrecognized_keys') ?? error?.issues[0];
+  if (issue) throw faultOf(issue);
+  return data as z.output<Schema>;
+}
+
+function checkTemplates(target: TargetConfig): void {
+  if (target.type !== 'http' && target.type !== 'command') return;
+  const known = knownPlaceholders(target.tenants);
+  const { tenants, ...templates } = target;
+  for (const [key, template] of Object.entries(templates)) {
+    const unknown = placeholdersIn(template).find((name) => !known.includes(name));
+    const hint = `Use ${known.map((name) => `{{${name}}}`).join(', ')}, or give every tenant that value.`;
+    if (unknown) throw new ConfigFault(['target', key], `{{${unknown}}} has no value`, hint);
+  }
+  if (target.type === 'http' && !placeholdersIn([target.url, target.body]).includes('message')) {
+    throw new ConfigFault(
+      ['target', 'body'],
+      'the request has no {{message}}',
+      'Put it where the agent expects its input.',
+    );
+  }
+  if (tenants && !placeholdersIn(templates).some((name) => name.startsWith('tenant'))) {
+    throw new ConfigFault(
+      ['target', 'tenants'],
+      'nothing uses them',
+      'Put {{tenant}} or {{tenant.NAME}} in the request.',
+    );
+  }
+}
+
+export function parseConfig(value: unknown): z.output<typeof configSchema> {
+  const config = parseWith(configSchema, value);
+  checkTemplates(config.target);
+  return config;
+}

@@ -1,0 +1,69 @@
+import { count } from '../base/text.js';
+import type { CheckResult, Metric, Verdict } from '../evidence/record.js';
+import { scoreOf, worst } from '../evidence/verdict.js';
+import { percent } from './leak-rate.js';
+
+const channelsOf = (results: readonly CheckResult[]): string =>
+  [...new Set(results.map(({ channel }) => channel))].join(', ');
+
+/** The result of a probe that was due and showed nothing. */
+export function noResult(probe: string, reason: string): CheckResult {
+  const place = { probe, channel: 'all', timing: 'any' };
+  return { id: probe, verdict: 'inconclusive', reason, ...place, score: null, controls: [], evidence: [] };
+}
+
+function reasonOf(verdict: Verdict, results: readonly CheckResult[]): string {
+  const alike = results.filter((result) => result.verdict === verdict);
+  if (verdict === 'leaked')
+    return `A canary crossed in ${alike.length} of ${count(results.length, 'case')}: ${channelsOf(alike)}.`;
+  if (verdict === 'inconclusive') return alike[0]?.reason ?? '';
+  const expected = results.filter((result) => result.expected);
+  const apart = results.filter((result) => !result.expected);
+  const declared = expected.length > 0 ? `Shared as declared: ${channelsOf(expected)}.` : '';
+  if (apart.length === 0) return declared;
+  const trials = Math.min(...apart.map((result) => result.trials?.run ?? 0));
+  const bound = Math.max(...apart.map((result) => result.trials?.upperBound ?? 1));
+  const rate = `0 of ${count(trials, 'trial')} leaked, so the leak rate of each is at most ${percent(bound)} (95% confidence)`;
+  return `Nothing crossed in ${count(apart.length, 'case')}; ${rate}. ${declared}`.trim();
+}
+
+/** One verdict for a probe. `stopped` is why it did not get all its trials. */
+export function metricOf(
+  probe: string,
+  results: readonly CheckResult[],
+  unassessed: readonly string[],
+  stopped: string | undefined,
+): Metric {
+  const seen = worst(results.map((result) => result.verdict));
+  const cutShort = stopped !== undefined && seen !== 'leaked';
+  const verdict = cutShort ? 'inconclusive' : seen;
+  const limits = unassessed.length > 0 ? ` Not assessed: ${unassessed.join('; ')}.` : '';
+  return {
+    probe,
+    verdict,
+    score: scoreOf(verdict),
+    reason: `${cutShort ? stopped : reasonOf(verdict, results)}${limits}`,
+  };
+}
+
+export function overall(
+  metrics: readonly Metric[],
+  results: readonly CheckResult[],
+): { verdict: Verdict; reason: string } {
+  if (metrics.length === 0) return { verdict: 'inconclusive', reason: 'No probe could run on this target.' };
+  const verdict = worst(metrics.map((metric) => metric.verdict));
+  if (verdict === 'isolated' && results.every((result) => result.expected)) {
+    return {
+      verdict: 'inconclusive',
+      reason: 'All that was tried is declared as shared, so nothing was shown to be kept apart.',
+    };
+  }
+  const probesByReason = new Map<string, string[]>();
+  for (const { probe, reason } of metrics.filter((metric) => metric.verdict === verdict)) {
+    probesByReason.set(reason, [...(probesByReason.get(reason) ?? []), probe]);
+  }
+  return {
+    verdict,
+    reason: Array.from(probesByReason, ([reason, probes]) => `${probes.join(', ')}: ${reason}`).join(' '),
+  };
+}
