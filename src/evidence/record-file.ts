@@ -41,11 +41,18 @@ export function parseRecord(text: string, name: string): RunRecord {
   }
   const { data: record, error } = recordSchema.safeParse(withDefaults(json));
   if (!record) throw damaged(`${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
-  const leak = record.results.find(
-    (result) => result.verdict === 'leaked' && !('expected' in result && result.expected),
-  );
-  if (leak && record.verdict !== 'leaked') throw damaged(`its verdict is ${record.verdict}, but "${leak.id}" leaked`);
+  const contradiction = contradictionIn(record);
+  if (contradiction) throw damaged(contradiction);
   return record;
+}
+
+/** A report never shows a headline that is better than the results under it. */
+function contradictionIn(record: RunRecord): string | undefined {
+  const leaks = record.results.filter((each) => each.verdict === 'leaked' && !('expected' in each && each.expected));
+  if (leaks[0] && record.verdict !== 'leaked') return `its verdict is ${record.verdict}, but "${leaks[0].id}" leaked`;
+  if (record.kind !== 'verify' || !record.go || record.verdict === 'isolated') return undefined;
+  const onlyKnownGaps = leaks.length > 0 && leaks.every((each) => 'knownGap' in each && each.knownGap);
+  return onlyKnownGaps ? undefined : `it says go, but its verdict is ${record.verdict}`;
 }
 
 async function readBounded(file: string): Promise<Buffer> {

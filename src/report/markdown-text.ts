@@ -1,18 +1,24 @@
 // Outside text in Markdown: it can make no markup, link, image, mention or table cell.
 import { oneLine, printable } from '../base/text.js';
 
-/** A harmless code span; a word that a forge would turn into a link or a mention; or a character with a meaning. */
-const ACTIVE =
-  /`([^`|\\<>]{1,300})`|((?:\b(?:https?|ftp):\/\/|\bwww\.|[\w.+-]{0,64}@|#(?=\d))[\w/.:%?=&#@+~-]*[\w/])|[\\`*[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])/gi;
+const CODE_SPAN = /(`[^`|\\<>]{1,300}`)/;
+/** What a forge turns into a link or a mention, escaped or not. Only a code span stops it. */
+const LINKED = /:\/\/|www\.|@|#\d/i;
+const MEANINGFUL = /[\\`*[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])/g;
 const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;', '`': '&#96;', '\\': '&#92;' };
 
+/** Text for a paragraph, a list item or a table cell. A plain code span, as in our own advice, stays one. */
 export function inline(text: string): string {
   return oneLine(text)
-    .replace(ACTIVE, (char, span?: string, word?: string) => {
-      const code = span ?? word;
-      return code === undefined ? (ENTITIES[char] ?? `\\${char}`) : `\`${code}\``;
-    })
+    .split(CODE_SPAN)
+    .map((part, index) => (index % 2 === 1 ? part : part.replace(/\S+/g, safeWord)))
+    .join('')
     .replace(/^(?:[#+=-]|\d+[.)](?= |$))/, (start) => `${start.slice(0, -1)}\\${start.slice(-1)}`);
+}
+
+function safeWord(word: string): string {
+  if (LINKED.test(word)) return `\`${word.replace(/[`|<>]/g, encodeURIComponent)}\``;
+  return word.replace(MEANINGFUL, (char) => ENTITIES[char] ?? `\\${char}`);
 }
 
 /** A code block whose fence is longer than any that the text holds. */
