@@ -34,8 +34,8 @@ test('the verdict comes first, then the picture, and a cell opens by keyboard to
   expect(await result.locator('mark').allInnerTexts()).toEqual([CANARY, CANARY]);
   expect(await result.locator('.fix').innerText()).toContain('cofferdam worker');
   const [a, b] = await Promise.all((await result.locator('.sides > div').all()).map((side) => side.boundingBox()));
-  expect(b!.y).toBe(a!.y);
-  expect(b!.x).toBeGreaterThan(a!.x + a!.width);
+  expect(b.y).toBe(a.y);
+  expect(b.x).toBeGreaterThan(a.x + a.width);
   expect(requests).toHaveLength(1);
 });
 
@@ -59,12 +59,12 @@ test.for(['light', 'dark'] as const)('all text has a contrast of 4.5 or more: %s
   const { page } = await open(checkRecord(), { colorScheme });
   const { lowest, pageLight } = await page.evaluate(() => {
     const light = (color: string) => {
-      const [r, g, b] = color.match(/[\d.]+/g)!.map((part) => ((Number(part) / 255 + 0.055) / 1.055) ** 2.4);
+      const [r, g, b] = color.match(/[\d.]+/g).map((part) => ((Number(part) / 255 + 0.055) / 1.055) ** 2.4);
       return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
     };
     const behind = (element: Element): string => {
       const { backgroundColor } = getComputedStyle(element);
-      return backgroundColor === 'rgba(0, 0, 0, 0)' ? behind(element.parentElement!) : backgroundColor;
+      return backgroundColor === 'rgba(0, 0, 0, 0)' ? behind(element.parentElement) : backgroundColor;
     };
     const ratios = [...document.querySelectorAll('main *')].map((element) => {
       const ratio = light(getComputedStyle(element).color) / light(behind(element));

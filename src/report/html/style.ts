@@ -22,7 +22,7 @@ export const STYLE: Markup = html`<style>
 * { box-sizing: border-box }
 body {
   margin: 0; background: var(--page); color: var(--text); overflow-wrap: anywhere;
-  font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif;
+  font: 16px/1.45 -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Liberation Sans", Arial, sans-serif;
 }
 main { max-width: 68rem; margin: 0 auto; padding: 1.5rem 2rem 4rem }
 h2 { margin: 2.2rem 0 .5rem; font-size: 1.2rem }
