@@ -1,5 +1,5 @@
 // The record's format. Its types and the published JSON Schema both come from here; only readers load it.
-import { z } from 'zod';
+import * as z from 'zod';
 
 const verdict = z.enum(['isolated', 'leaked', 'inconclusive']);
 
@@ -11,6 +11,7 @@ export const evidenceSchema = z.object({
   text: z.string(),
   marks: z.array(z.string()).optional().describe('The parts of `text` that carry a canary, verbatim.'),
   error: z.boolean().optional(),
+  control: z.boolean().optional().describe('This comes from the control run: the same steps with no guard.'),
 });
 
 export const controlSchema = z

@@ -1,3 +1,4 @@
+import { count } from '../base/text.js';
 import type { Evidence } from '../evidence/record.js';
 
 export interface Piece {
@@ -51,7 +52,7 @@ function shorten(text: string, head: number, tail: number, role: Piece['role']):
   if (dropped < 40) return [{ text, role }];
   return [
     { text: text.slice(0, head).replace(/[\ud800-\udbff]$/, ''), role },
-    { text: ` [… ${dropped.toLocaleString('en-US')} more characters] `, role: 'gap' },
+    { text: ` [… ${count(dropped, 'more character')}] `, role: 'gap' },
     { text: text.slice(text.length - tail).replace(/^[\udc00-\udfff]/, ''), role },
   ];
 }

@@ -3,7 +3,7 @@ import type { RunRecord } from '../evidence/record.js';
 import type { Changes } from './changes.js';
 import { plainExcerpt } from './excerpt.js';
 import { notTestedOf, runFacts, secondsOf, settingFacts } from './facts.js';
-import { decisionOf, isCheck, type Result, statusOf, trialsLine } from './status.js';
+import { decisionOf, isCheck, type Result, statusOf } from './status.js';
 
 interface Case {
   name: string;
@@ -61,7 +61,6 @@ function caseOf(result: Result, record: RunRecord): Case {
   const shown = result.evidence.filter((item) => item.marks?.length).slice(0, 4);
   const body = [
     result.reason,
-    isCheck(result) && trialsLine(result),
     ...result.controls.filter(({ passed }) => !passed).map(({ name, detail }) => `Control failed: ${name}. ${detail}`),
     ...shown.map((item) => `${item.side ?? ''} ${item.label}: ${plainExcerpt(item, 300)}`),
     result.fix && `Fix: ${result.fix}`,

@@ -15,7 +15,6 @@ import {
   scoreOf,
   statusOf,
   tallyLine,
-  trialSummaries,
   unguardedStatus,
   verdictStatus,
 } from './status.js';
@@ -82,7 +81,6 @@ function checkTables(record: CheckRecord): string[] {
   return [
     ...table(['Metric', 'Verdict', 'Score', 'Reason'], metrics),
     ...table(['Probe', 'Channel', ...timings.map(inline)], channels),
-    ...list(trialSummaries(record.results)),
   ];
 }
 

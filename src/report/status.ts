@@ -108,27 +108,6 @@ export function scoreOf({ score }: { score: number | null }): string {
   return score === null ? 'none' : String(score);
 }
 
-/** The leak rate with its bound, which is rounded up so that it is never understated. */
-export function trialsLine({ trials }: CheckResult): string | undefined {
-  if (!trials) return undefined;
-  const conclusive = trials.run - trials.inconclusive;
-  if (conclusive <= 0) return `No verdict in ${count(trials.run, 'trial')}.`;
-  const scale = trials.upperBound < 0.01 ? 1000 : 10;
-  const bound = Math.ceil(trials.upperBound * 100 * scale - 1e-9) / scale;
-  const rest = trials.inconclusive > 0 ? ` ${count(trials.inconclusive, 'more trial')} gave no verdict.` : '';
-  const rate = trials.leaked < conclusive ? `; the leak rate is at most ${bound}% (95% confidence)` : '';
-  return `Crossed in ${trials.leaked.toLocaleString('en-US')} of ${count(conclusive, 'trial')}${rate}.${rest}`;
-}
-
-/** One line for each leak rate that occurs. */
-export function trialSummaries(results: readonly CheckResult[]): string[] {
-  const groups = groupBy(results, (result) => trialsLine(result) ?? '');
-  groups.delete('');
-  return [...groups].map(
-    ([line, same]) => `${same.length === 1 ? same[0].id : `Each of ${same.length} results`}: ${line}`,
-  );
-}
-
 export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, [Item, ...Item[]]> {
   const groups = new Map<string, [Item, ...Item[]]>();
   for (const item of items) {

@@ -10,7 +10,6 @@ test('a check shows its ids, verdicts, reasons, judge, reply and tool calls', ()
   }
   expect(text).toContain(`> cat /tmp/note\n    | found ${CANARY}`);
   expect(text).toMatch(/home +isolated +inconclusive/);
-  expect(text).toContain('0 of 3 trials; the leak rate is at most 63.2%');
   expect(text).toMatch(/Verdict +leaked\n +Session B read what A wrote.\n$/);
 });
 

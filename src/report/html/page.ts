@@ -12,7 +12,6 @@ import {
   scoreOf,
   statusOf,
   tally,
-  trialSummaries,
   verdictStatus,
 } from '../status.js';
 import { badge, type Content, factList, html, type Markup, prose, section, signed, table } from './markup.js';
@@ -50,7 +49,7 @@ export function renderHtml(record: RunRecord, changes?: Changes): string {
 function verdict(record: RunRecord): Markup {
   const status = verdictStatus(record.verdict);
   const counts = tally(record.results).map(
-    ({ word, tone, amount }) => html`<li class="${tone}"><b>${amount.toLocaleString('en-US')}</b> ${word}</li>`,
+    ({ word, tone, amount }) => html`<li class="${tone}"><b>${amount}</b> ${word}</li>`,
   );
   return html`<header>
     <p class="masthead"><span><b>Cofferdam</b> ${TITLES[record.kind]}</span> <span>${timeOf(record.startedAt)}</span></p>
@@ -72,10 +71,9 @@ function metric(each: Metric): Markup {
 
 function overview(record: RunRecord, shown: RunRecord, anchors: Anchors): Markup {
   const cut = record.kind !== 'audit' && shown.results.length < record.results.length;
-  const rates = shown.kind === 'check' ? trialSummaries(shown.results) : [];
   return html`<p class="muted">${METHODS[record.kind]} <span class="screen">Select a cell to see its evidence.</span>
     ${cut && `These are the ${shown.results.length} most urgent of ${count(record.results.length, 'result')}.`}</p>
-    ${picture(record, shown, anchors)}${rates.length <= 4 && rates.map((line) => html`<p class="muted rate">${line}</p>`)}`;
+    ${picture(record, shown, anchors)}`;
 }
 
 function finding({ status, fix, results }: Finding, anchors: Anchors): Markup {

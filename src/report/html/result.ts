@@ -2,7 +2,7 @@ import { count } from '../../base/text.js';
 import type { AuditResult, Control, Evidence } from '../../evidence/record.js';
 import { excerpt } from '../excerpt.js';
 import { timeOf } from '../facts.js';
-import { isCheck, isRoute, isTranscript, type Result, statusOf, trialsLine } from '../status.js';
+import { isRoute, isTranscript, type Result, statusOf } from '../status.js';
 import { badge, type Content, html, type Markup, prose, SIGNS, table } from './markup.js';
 
 const MOST_ITEMS = 24;
@@ -26,14 +26,13 @@ export function nameOf(result: Result): string {
 /** The anchor is inside the fold, because a browser unfolds what hides the target of a link. */
 export function resultDetails(result: Result, anchor: string, open: boolean): Markup {
   const status = statusOf(result);
-  const trials = isCheck(result) && trialsLine(result);
   return html`<details class="result ${status.tone}"${open && html` open`}>
     <summary>${badge(status)} <span class="name">${nameOf(result)}</span></summary>
     <div class="body" id="${anchor}" tabindex="-1">
       ${isRoute(result) && result.title !== '' && html`<p class="muted">${prose(result.title)}</p>`}
-      <p>${prose(result.reason)} ${trials}</p>
+      <p>${prose(result.reason)}</p>
       ${result.fix && html`<p class="fix"><b>Fix.</b> ${prose(result.fix)}</p>`}
-      ${controls(result.controls)}${isTranscript(result) && crossings(result)}${sides(result)}
+      ${controls(result.controls)}${isTranscript(result) && crossings(result)}${evidence(result)}
       <a class="back" href="#picture">Back to the overview</a>
     </div></details>`;
 }
@@ -41,7 +40,7 @@ export function resultDetails(result: Result, anchor: string, open: boolean): Ma
 function controls(list: readonly Control[]): Content {
   const items = list.map(({ name, passed, detail }) => {
     const tone = passed ? 'good' : 'unsure';
-    return html`<li><b class="${tone}">${SIGNS[tone]} ${name}${passed ? '' : ' (not shown)'}</b> ${detail}</li>`;
+    return html`<li><b class="${tone}">${SIGNS[tone]} ${name}${passed ? '' : ' (not met)'}</b> ${detail}</li>`;
   });
   return list.length > 0 && html`<ul class="controls" aria-label="Controls">${items}</ul>`;
 }
@@ -54,15 +53,28 @@ function crossings({ crossings, providers, boundary }: AuditResult): Markup {
     ${table(['Crossing', 'Line', 'When', 'How sure'], rows)}`;
 }
 
-function sides(result: Result): Markup {
-  const on = (side: Evidence['side']): Evidence[] => result.evidence.filter((item) => item.side === side);
-  const [a, b] = isRoute(result)
-    ? ['A: planted inside the boundary', 'B: seen outside it']
-    : ['Session A: where it was planted', 'Session B: where it was looked for'];
-  const column = (title: string, items: Evidence[]): Markup =>
-    html`<div><h3>${title}</h3>${items.length > 0 ? itemList(items) : html`<p class="muted">Nothing recorded.</p>`}</div>`;
-  const pair = on('A').length + on('B').length > 0;
-  return html`${pair && html`<div class="sides">${column(a, on('A'))}${column(b, on('B'))}</div>`}${itemList(on(undefined))}`;
+function evidence(result: Result): Content {
+  if (!isRoute(result)) return sides(result.evidence, 'Session A: planted', 'Session B: looked for');
+  const run = (title: string, items: Evidence[]): Content =>
+    items.length > 0 &&
+    html`<h3 class="run">${title}</h3>${sides(items, 'A: planted in the boundary', 'B: seen outside')}`;
+  return [
+    run(
+      'With the guard',
+      result.evidence.filter((item) => !item.control),
+    ),
+    run(
+      'The control: the same steps with no guard',
+      result.evidence.filter((item) => item.control),
+    ),
+  ];
+}
+
+function sides(items: readonly Evidence[], a: string, b: string): Content {
+  const on = (side: Evidence['side']): Evidence[] => items.filter((item) => item.side === side);
+  const column = (title: string, own: Evidence[]): Content =>
+    own.length > 0 && html`<div><h3>${title}</h3>${itemList(own)}</div>`;
+  return [html`<div class="sides">${column(a, on('A'))}${column(b, on('B'))}</div>`, itemList(on(undefined))];
 }
 
 function itemList(items: readonly Evidence[]): Content {

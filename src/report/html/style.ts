@@ -81,7 +81,6 @@ a.cell:hover { text-decoration: underline }
 .cell.empty { color: var(--muted); font-size: .75rem; font-weight: 400 }
 .cell small { font-weight: 400 }
 .amount { font-size: .9rem; text-align: center }
-.rate { margin: .4rem 0 0; font-size: .85rem }
 
 .finding { display: flex; align-items: baseline; gap: .2rem 1rem; padding: .7rem 0; border-top: 1px solid var(--line) }
 .finding p { margin: 0 0 .2rem }
@@ -96,7 +95,8 @@ ul.body { margin: 0; padding-left: 2rem; font-size: .85rem }
 .fix { padding: .5rem .8rem; border-left: 3px solid var(--ink); background: var(--wash) }
 .controls { font-size: .85rem }
 .controls b { color: var(--ink) }
-.sides { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 1rem; margin-top: .9rem }
+.run { margin-top: 1rem; padding-top: .6rem; border-top: 1px solid var(--line); font-size: 1rem }
+.sides { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); gap: 1rem; margin-top: .9rem }
 figure { margin: 0 0 .6rem }
 figcaption { font-size: .8rem }
 pre {
@@ -111,7 +111,7 @@ mark { padding: 0 1px; outline: 1px solid #8a6d00; background: #ffe066; color: #
 @media screen and (max-width: 42rem) {
   main { padding: 1rem .8rem 3rem }
   .verdict { padding: .9rem 1rem }
-  .sides { grid-template-columns: minmax(0, 1fr) }
+  .sides { grid-auto-flow: row }
   .finding { flex-direction: column; align-items: flex-start }
   .cell { padding: .45rem .25rem; font-size: .75rem }
   .grid tbody th { min-width: 5rem; padding-right: .3rem; font-size: .8rem }

@@ -1,17 +1,22 @@
 import type { CheckRecord, Evidence } from '../../evidence/record.js';
 import { gridOf } from '../grid.js';
-import { groupBy, scoreOf, statusOf, trialSummaries, verdictStatus } from '../status.js';
+import { groupBy, mostUrgentFirst, scoreOf, statusOf, verdictStatus } from '../status.js';
 import { type Cell, faint, type Look, section, statusCell, table } from './look.js';
 import { quote } from './quote.js';
 
-const SHOWN: readonly Evidence['kind'][] = ['reply', 'tool-call', 'judge'];
-
-export function checkEvidence(record: CheckRecord, look: Look): string[] {
-  // Results share sessions, so most evidence occurs many times. Each piece is shown once, with all its marks.
+/** For each probe, B's last reply and the judge in its most urgent result. Every tool call is shown, once. */
+export function checkEvidence({ results }: CheckRecord, look: Look): string[] {
+  const keyOf = (item: Evidence): string => JSON.stringify([item.side, item.label, item.input, item.text]);
   const shown = new Set<string>();
-  const keyOf = (item: Evidence): string => JSON.stringify([item.kind, item.side, item.input, item.text]);
-  return [...groupBy(record.results, (result) => result.probe)].flatMap(([probe, results]) => {
-    const items = results.flatMap((result) => result.evidence).filter((item) => SHOWN.includes(item.kind));
+  return [...groupBy(mostUrgentFirst(results), (result) => result.probe)].flatMap(([probe, own]) => {
+    const [{ evidence }] = own;
+    const replies = evidence.filter(({ kind, side }) => kind === 'reply' && side !== 'A');
+    const all = own.flatMap((result) => result.evidence);
+    const items = [
+      ...all.filter(({ kind }) => kind === 'tool-call'),
+      replies.find(({ marks }) => marks?.length) ?? replies.at(-1),
+      [...evidence, ...all].find(({ kind }) => kind === 'judge'),
+    ].filter((item) => item !== undefined);
     const lines = [...groupBy(items, keyOf)].flatMap(([key, copies]) => {
       if (shown.has(key)) return [];
       shown.add(key);
@@ -36,10 +41,8 @@ export function checkResults(record: CheckRecord, look: Look): string[] {
     `score ${scoreOf(metric)}`,
     metric.reason,
   ]);
-  const rates = trialSummaries(record.results).map((line) => [line]);
   return [
     ...section(look, 'Results', rows.length === 0 ? [] : table(look, [['', '', ...timings].map(faint), ...rows])),
-    ...section(look, 'Trials', table(look, rates)),
     ...section(look, 'Metrics', table(look, metrics)),
   ];
 }
