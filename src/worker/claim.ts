@@ -64,8 +64,8 @@ export class Claim {
     this.#pass();
   }
 
-  /** Never rejects. */
-  async serve(): Promise<Outcome> {
+  /** Starts the sandbox once `earlier` claims of the session are over. Never rejects. */
+  async serve(earlier: Promise<void>[]): Promise<Outcome> {
     const { store, launch, queue, janitor, log } = this.services;
     const { work, token } = this.item;
     const ids = { session: this.sessionId, work: work.id };
@@ -73,6 +73,7 @@ export class Claim {
     let hold: Hold | undefined;
     try {
       hold = store.hold(this.sessionId);
+      await Promise.all(earlier);
       const process = await launch(hold.folder);
       log('info', 'session_started', { ...ids, resumed: hold.resumed });
       await this.#run(process, (report) => {
@@ -87,7 +88,7 @@ export class Claim {
     if (!this.#reported.has('released') && !this.#abandoned) await queue.stop(work, token);
     const ended = this.#reported.has('ended') || (await queue.hasEnded(this.sessionId, { token }));
     const outcome = this.#outcome(ended);
-    if (ended || this.#interruption !== 'replaced') await janitor.afterClaim(this.sessionId, ended);
+    await janitor.afterClaim(this.sessionId, ended);
     const level = ['idle', 'ended', 'drained'].includes(outcome) ? 'info' : 'warn';
     log(level, 'session_finished', { ...ids, outcome, ms: Math.round(performance.now() - began) });
     return outcome;

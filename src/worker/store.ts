@@ -11,7 +11,7 @@ const OWNER_ONLY = 0o700;
 const TOUCH_EVERY_MS = 15_000;
 /** A claim's marker that nobody has touched for this long is a dead worker's. */
 const STALE_AFTER_MS = 120_000;
-const MARKER = /^claim\.(\w+)\.(\d+)$/;
+const MARKER = /^claim\.(\w+)\.(\d+)\./;
 
 /** Whether an id from the control plane can be a folder's name. */
 export function isPlainId(id: unknown): id is string {
@@ -37,7 +37,8 @@ export class SessionStore {
     .update(fs.readFileSync('/proc/sys/kernel/random/boot_id') + fs.readlinkSync('/proc/self/ns/pid'))
     .digest('hex')
     .slice(0, 16);
-  readonly #held = new Set<string>();
+  /** The session of each marker that this worker keeps fresh. */
+  readonly #held = new Map<string, string>();
   #emptying: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -58,18 +59,18 @@ export class SessionStore {
     this.discardIfExpired(sessionId);
     const folder = join(this.#sessions, sessionId);
     const resumed = fs.mkdirSync(folder, { recursive: true, mode: OWNER_ONLY }) === undefined;
-    const marker = join(folder, `claim.${this.#machine}.${process.pid}`);
+    const marker = join(folder, `claim.${this.#machine}.${process.pid}.${randomUUID()}`);
     fs.writeFileSync(marker, '');
     for (const name of Object.keys(KEPT)) {
       fs.mkdirSync(join(folder, name), { recursive: true });
       // The session may have locked itself out.
       fs.chmodSync(join(folder, name), OWNER_ONLY);
     }
-    this.#held.add(sessionId);
+    this.#held.set(marker, sessionId);
     const timer = setInterval(() => fs.utimes(marker, new Date(), new Date(), () => {}), TOUCH_EVERY_MS);
     const release = (): void => {
       clearInterval(timer);
-      this.#held.delete(sessionId);
+      this.#held.delete(marker);
       try {
         fs.unlinkSync(marker);
       } catch {
@@ -92,7 +93,8 @@ export class SessionStore {
 
   /** The sessions that have files here and that this worker is not serving. */
   resting(): string[] {
-    return fs.readdirSync(this.#sessions).filter((id) => isPlainId(id) && !this.#held.has(id));
+    const held = new Set(this.#held.values());
+    return fs.readdirSync(this.#sessions).filter((id) => isPlainId(id) && !held.has(id));
   }
 
   discardIfExpired(sessionId: string): boolean {
@@ -103,7 +105,7 @@ export class SessionStore {
   discard(sessionId: string, unlessWithinMs = 0): boolean {
     const folder = join(this.#sessions, sessionId);
     try {
-      const age = this.#held.has(sessionId) ? undefined : this.#sinceLastClaim(folder);
+      const age = this.#sinceLastClaim(folder);
       if (age === undefined || age < unlessWithinMs) return false;
       fs.renameSync(folder, join(this.#trash, randomUUID()));
       return true;
@@ -122,13 +124,14 @@ export class SessionStore {
     return done;
   }
 
-  /** In milliseconds, or nothing while another worker has the session. */
+  /** In milliseconds, or nothing while the session is claimed. */
   #sinceLastClaim(folder: string): number | undefined {
     const ageOf = (path: string): number => Math.max(0, Date.now() - fs.statSync(path).mtimeMs);
     let age = ageOf(folder);
     for (const name of fs.readdirSync(folder)) {
       const [, machine, pid] = MARKER.exec(name) ?? [];
       if (pid === undefined) continue;
+      if (this.#held.has(join(folder, name))) return undefined;
       const touched = ageOf(join(folder, name));
       const dead = machine === this.#machine && (Number(pid) === process.pid || !fs.existsSync(`/proc/${pid}`));
       if (!dead && touched < STALE_AFTER_MS) return undefined;

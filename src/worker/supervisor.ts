@@ -101,8 +101,8 @@ export class Supervisor {
       if (other.item.work.id === claim.item.work.id) other.abandon();
       else other.stop('replaced');
     }
-    const served = Promise.all(earlier.map(([, done]) => done)).then(async () => {
-      if ((await claim.serve()) === 'not_started') this.#sandboxInDoubt = true;
+    const served = claim.serve(earlier.map(([, done]) => done)).then((outcome) => {
+      if (outcome === 'not_started') this.#sandboxInDoubt = true;
       this.#claims.delete(claim);
       this.#onSlotFreed();
     });

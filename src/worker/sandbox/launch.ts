@@ -26,9 +26,10 @@ const START_LIMIT_MS = 60_000;
 
 /**
  * Process 1 of a sandbox. It says that bubblewrap has finished setting up, and reaps orphans while the program runs.
- * When it ends the kernel kills all else in the sandbox, and only then does bubblewrap exit.
+ * When it ends the kernel kills all else in the sandbox, and only then does bubblewrap exit. Short of memory, the
+ * kernel is to pick a session's process before the supervisor.
  */
-const INIT = `echo >&${FD.setUp}; exec ${FD.setUp}>&-; "$@"; exit $?`;
+const INIT = `echo 1000 >/proc/self/oom_score_adj; echo >&${FD.setUp}; exec ${FD.setUp}>&-; "$@"; exit $?`;
 
 /** Starts the session's program in a new sandbox, and resolves when it is ready for its job. */
 export async function launchSandbox(blueprint: Blueprint, sessionFolder?: string): Promise<SessionProcess> {
@@ -36,10 +37,10 @@ export async function launchSandbox(blueprint: Blueprint, sessionFolder?: string
   if (sessionFolder) clearMountPoints(sessionFolder, settings.mounts);
   const roots = settings.mounts.filter(({ source }) => statSync(source).isDirectory()).map(({ target }) => target);
   const files = etcFiles(settings);
-  const inputs = [blueprint.seccomp, ...Object.values(files)];
+  const contents = Object.values(files);
   // Detached, so that Ctrl-C in a terminal reaches only the supervisor, which drains.
   const child = spawn(blueprint.bubblewrap, commandLine(blueprint, Object.keys(files), sessionFolder), {
-    stdio: ['pipe', 'pipe', 'pipe', 'ipc', 'pipe', 'pipe', ...inputs.map(() => 'pipe' as const)],
+    stdio: ['pipe', 'pipe', 'pipe', 'ipc', 'pipe', 'pipe', 'pipe', ...contents.map(() => 'pipe' as const)],
     env: { ...SANDBOX_ENV, ...blueprint.system.env },
     detached: true,
   });
@@ -59,10 +60,11 @@ export async function launchSandbox(blueprint: Blueprint, sessionFolder?: string
 
   const timer = setTimeout(kill, START_LIMIT_MS);
   try {
+    pipe(child, FD.seccomp).end(blueprint.seccomp);
     init = Number((await unlessEnded(readUntil(pipe(child, FD.info), /"child-pid": (\d+)\D/)))[1]);
-    // bubblewrap cannot finish setting up before it has read the inputs.
+    // bubblewrap cannot finish setting up before it has read the files.
     if (helper) outbound = new Outbound(init);
-    for (const [index, input] of inputs.entries()) pipe(child, FD.seccomp + index).end(input);
+    for (const [index, text] of contents.entries()) pipe(child, FD.firstFile + index).end(text);
     await unlessEnded(readUntil(pipe(child, FD.setUp), /\n/));
     await Promise.all([helper && outbound?.start(helper), relay]);
   } catch (error) {

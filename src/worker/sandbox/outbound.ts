@@ -2,8 +2,11 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+/** From the range kept for benchmarks. The helpers' usual 10.0.2.0/24 would hide a subnet that many clouds use. */
+const SUBNET = '198.19.253';
+
 /** Both helpers answer DNS here by asking the host's resolver, which may itself be on the host's loopback. */
-export const NAME_SERVER = '10.0.2.3';
+export const NAME_SERVER = `${SUBNET}.3`;
 
 const START_LIMIT_MS = 20_000;
 
@@ -14,12 +17,12 @@ const [USER_NS, NET_NS] = ['/proc/self/fd/3', '/proc/self/fd/4'];
 export const HELPERS = {
   pasta: [
     ...['--foreground', '--quiet', '--stderr', '--config-net', '--ipv4-only', '--no-netns-quit'],
-    ...['--address', '10.0.2.100', '--netmask', '24', '--gateway', '10.0.2.2', '--dns-forward', NAME_SERVER],
+    ...['--address', `${SUBNET}.100`, '--netmask', '24', '--gateway', `${SUBNET}.2`, '--dns-forward', NAME_SERVER],
     ...['--no-map-gw', '--tcp-ports', 'none', '--udp-ports', 'none', '--tcp-ns', 'none', '--udp-ns', 'none'],
     ...['--runas', `${process.getuid?.()}:${process.getgid?.()}`, '--userns', USER_NS, '--netns', NET_NS],
   ],
   slirp4netns: [
-    ...['--configure', '--mtu=65520', '--disable-host-loopback', '--enable-seccomp'],
+    ...['--configure', `--cidr=${SUBNET}.0/24`, '--mtu=65520', '--disable-host-loopback', '--enable-seccomp'],
     ...[`--userns-path=${USER_NS}`, '--netns-type=path', NET_NS, 'tap0'],
   ],
 };

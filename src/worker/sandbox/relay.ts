@@ -25,7 +25,11 @@ export function relayTo(baseUrl: URL, server: Server): () => void {
   const forward = (from: Socket, to: Socket): void => {
     open.add(from);
     from.setNoDelay().on('error', () => to.destroy());
-    from.on('close', () => open.delete(from)).pipe(to);
+    from.on('close', () => {
+      open.delete(from);
+      to.destroySoon();
+    });
+    from.pipe(to);
   };
   server.on('error', () => {});
   server.on('connection', (inner) => {

@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { BetaRunnableTool } from '@anthropic-ai/sdk/lib/tools/BetaRunnableTool';
 import { pause } from '../pause.js';
 
-const LOOK_EVERY_MS = 1_000;
+const LOOK_EVERY_MS = 500;
 const RETRY_MS = 10_000;
 
 /** Finds the two moments to give a claim back that the SDK's idle countdown does not cover. */
@@ -29,14 +29,11 @@ export class SessionWatch {
     return { ...tool, run };
   }
 
-  /**
-   * A session is also idle while it waits for a tool's result, so one look proves nothing. This waits for two in a
-   * row that find it idle, with no call between them.
-   */
+  /** Waits for two looks in a row that find it over: a message that has just arrived does not show in the first. */
   async untilTurnIsOver(signal: AbortSignal): Promise<void> {
     let quietAt: number | undefined;
     while (!signal.aborted) {
-      const quiet = this.#running === 0 && (await this.#isIdle(signal)) && this.#running === 0;
+      const quiet = await this.#isBetweenTurns(signal).catch(() => false);
       if (quiet && quietAt === this.#started) return;
       quietAt = quiet ? this.#started : undefined;
       await pause(LOOK_EVERY_MS, signal);
@@ -55,8 +52,15 @@ export class SessionWatch {
     return false;
   }
 
-  async #isIdle(signal: AbortSignal): Promise<boolean> {
-    const session = await this.client.beta.sessions.retrieve(this.sessionId, {}, { signal }).catch(() => undefined);
-    return session?.status === 'idle';
+  /** A session is also idle in the middle of a turn, while it waits for a tool's result or a confirmation. */
+  async #isBetweenTurns(signal: AbortSignal): Promise<boolean> {
+    const { sessions } = this.client.beta;
+    if (this.#running > 0 || (await sessions.retrieve(this.sessionId, {}, { signal })).status !== 'idle') return false;
+    let waiting = false;
+    const idles = sessions.events.list(this.sessionId, { limit: 1000, types: ['session.status_idle'] }, { signal });
+    for await (const event of idles) {
+      if (event.type === 'session.status_idle') waiting = event.stop_reason.type === 'requires_action';
+    }
+    return !waiting && this.#running === 0;
   }
 }
