@@ -1,5 +1,5 @@
 // The format of cofferdam.yaml. Its types and the published JSON Schema both come from here.
-import { z } from 'zod';
+import * as z from 'zod';
 import { commandSchema, httpSchema, moduleSchema } from '../targets/config.js';
 import { judgeSchema } from './judge/config.js';
 import { PROBE_NAMES } from './probe.js';

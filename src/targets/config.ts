@@ -1,5 +1,5 @@
 // The settings of the targets that need no SDK.
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const httpUrl = z
   .string()

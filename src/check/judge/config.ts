@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { httpUrl } from '../../targets/config.js';
 
 export const judgeSchema = z
