@@ -9,7 +9,7 @@ import { parseConfig, parseWith } from './config.js';
 import { type Config, settingsSchema, type TargetConfig, type targetSchema } from './config-schema.js';
 import { withDeadline } from './deadline.js';
 import { Halt } from './halt.js';
-import type { JudgeConfig } from './judge/config.js';
+import { type JudgeConfig, judgeConfigFor } from './judge/config.js';
 import type { Judge } from './judge/judge.js';
 import { runSchedule } from './run.js';
 import { type Schedule, scheduleRun } from './schedule.js';
@@ -61,9 +61,8 @@ async function resolveTarget({
   return [await createTarget(config.target, config), config, config.target];
 }
 
-/** Only Managed Agents have a judge by default: their replies are with Anthropic already. */
 async function resolveJudge({ judge, probes }: Config, type: string | undefined): Promise<Judge | undefined> {
-  const config = judge ?? (type === 'managed-agents' && { type: 'anthropic' as const });
+  const config = judgeConfigFor(judge, type);
   if (!config || probes?.includes('memory') === false) return undefined;
   return (await import('./judge/providers.js')).createJudge(config);
 }
@@ -112,7 +111,8 @@ export async function check(config: CheckConfig, { signal, onProgress }: CheckOp
   const prepared = await prepare(config, signal);
   const { target, info, judge, settings, schedule } = prepared;
   const halt = new Halt();
-  const interrupt = (): void => halt.stop('The run was interrupted.');
+  const interrupt = (): void =>
+    halt.stop(typeof signal?.reason === 'string' ? signal.reason : 'The run was interrupted.');
   signal?.addEventListener('abort', interrupt);
   if (signal?.aborted) interrupt();
   const finish = async (): Promise<string[]> =>

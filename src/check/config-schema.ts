@@ -3,6 +3,9 @@ import * as z from 'zod';
 import { commandSchema, httpSchema, moduleSchema } from '../targets/config.js';
 import { judgeSchema } from './judge/config.js';
 import { PROBE_NAMES } from './probe.js';
+import { RELATIONS } from './tenants.js';
+
+const MEMORY_CHANNELS = `the channels of memory are ${Object.keys(RELATIONS).join(', ')}`;
 
 export const targetSchema = z.discriminatedUnion('type', [httpSchema, commandSchema, moduleSchema]);
 
@@ -14,6 +17,7 @@ export const settingsSchema = z.strictObject({
   settle: z.number().min(0).max(3600).optional().describe('Seconds to wait before B, for memory written late.'),
   shared: z
     .array(z.string().regex(new RegExp(`^(${PROBE_NAMES.join('|')})/.+`), 'give probe/channel, as memory/same-tenant'))
+    .refine((ids) => ids.every((id) => !id.startsWith('memory/') || id.slice(7) in RELATIONS), MEMORY_CHANNELS)
     .optional()
     .describe('Sharing that is meant, as probe/channel. It is reported as expected.'),
   judge: z.union([z.literal(false), judgeSchema]).optional(),

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { CofferdamError } from '../base/errors.js';
+import { CofferdamError, messageOf } from '../base/errors.js';
 
+/** Quick failures cost little, and a target that fails may still leak, so many are borne. Slow ones are not. */
 const MAX_FAILURES = 100;
-const MAX_TIMEOUTS = 3;
+const SLOW = { rounds: 3, ms: 5000 };
 
 /** Ends a run early: on Ctrl-C, on an error that no retry can mend, or when the target has stopped answering. */
 export class Halt {
@@ -10,9 +11,8 @@ export class Halt {
   readonly signal: AbortSignal = this.#controller.signal;
   reason: string | undefined;
   fatal: CofferdamError | undefined;
-  #failures = 0;
-  #timeouts = 0;
-  #lastTimeout = 0;
+  /** Failures since the last good turn. Those that ran side by side make one round. */
+  #streak: { failures: number; rounds: number; since: number; roundEnded: number } | undefined;
 
   constructor() {
     setMaxListeners(0, this.signal);
@@ -23,23 +23,25 @@ export class Halt {
     this.#controller.abort();
   }
 
+  /** An error that was not foreseen ends the run, as does a `CofferdamError`. */
+  crashed(error: unknown): void {
+    if (error instanceof CofferdamError && this.reason === undefined) this.fatal = error;
+    this.stop(
+      error instanceof CofferdamError ? `${error.message} ${error.hint}` : `The run failed: ${messageOf(error)}`,
+    );
+  }
+
   succeeded(): void {
-    this.#failures = 0;
-    this.#timeouts = 0;
+    this.#streak = undefined;
   }
 
-  failed(cause: string, error?: unknown): void {
-    if (error instanceof CofferdamError && this.reason === undefined) {
-      this.fatal = error;
-      this.stop(`${error.message} ${error.hint}`);
+  failed(cause: string, startedAt: number, now = performance.now()): void {
+    const streak = this.#streak ?? { failures: 0, rounds: 0, since: startedAt, roundEnded: startedAt };
+    this.#streak = streak;
+    streak.failures++;
+    if (startedAt >= streak.roundEnded) Object.assign(streak, { rounds: streak.rounds + 1, roundEnded: now });
+    if (streak.failures >= MAX_FAILURES || (streak.rounds >= SLOW.rounds && now - streak.since >= SLOW.ms)) {
+      this.stop(`Gave up after ${streak.failures} failed turns in a row: ${cause.replace(/\.$/, '')}.`);
     }
-    if (++this.#failures >= MAX_FAILURES) this.stop(`Gave up after ${MAX_FAILURES} failures in a row: ${cause}.`);
-  }
-
-  /** Turns that waited side by side count as one. */
-  timedOut(cause: string, startedAt: number): void {
-    if (startedAt < this.#lastTimeout) return;
-    this.#lastTimeout = performance.now();
-    if (++this.#timeouts >= MAX_TIMEOUTS) this.stop(`Gave up after ${MAX_TIMEOUTS} timeouts in a row: ${cause}.`);
   }
 }

@@ -1,6 +1,7 @@
-import { messageOf } from '../base/errors.js';
+import { CofferdamError, messageOf } from '../base/errors.js';
 import type { Match } from '../evidence/match.js';
 import type { Control, Evidence } from '../evidence/record.js';
+import { redactor } from '../evidence/redact.js';
 import type { Session, Target, Turn } from '../targets/target.js';
 import { TimedOut, withDeadline } from './deadline.js';
 import { type Redact, turnEvidence } from './excerpts.js';
@@ -85,12 +86,18 @@ export class WatchedSession implements Party {
   }
 
   async #exchange(message: string, options: SendOptions): Promise<Exchange> {
-    const { ledger, redact } = this.stage;
+    const { ledger } = this.stage;
     const startedAt = ledger.tick();
     this.#owner.busyUntil = Infinity;
     const turn = await this.#turn(message, options);
     this.#owner.busyUntil = ledger.tick();
+    return this.#examine(message, turn, (owner) => options.timing?.() ?? timingOf(owner, startedAt));
+  }
 
+  /** Searches what came back, and files every canary that is not this session's own. */
+  #examine(message: string, turn: Turn, timing: (owner: Owner) => Timing): Exchange {
+    const { ledger } = this.stage;
+    const redact: Redact = (text) => redactor(this.session?.secrets ?? [])(this.stage.redact(text));
     const matches = search(ledger, turn);
     let crossed = false;
     for (const match of matches) {
@@ -100,7 +107,7 @@ export class WatchedSession implements Party {
       this.onCrossing({
         probe: plant.probe,
         channel: plant.channel ?? relationOf(plant.owner.tenant, this.tenant),
-        timing: options.timing?.() ?? timingOf(plant.owner, startedAt),
+        timing: timing(plant.owner),
         match,
         from: plant.owner.tenant,
         to: this.tenant,
@@ -113,6 +120,7 @@ export class WatchedSession implements Party {
         : matches.filter((match) => ledger.plantOf(match)?.owner !== this.#owner);
     return {
       ...turn,
+      failure: turn.failure && redact(turn.failure),
       matches,
       crossed,
       evidence: (side = this.side) => turnEvidence(side, message, turn, marked(side), redact),
@@ -126,10 +134,12 @@ export class WatchedSession implements Party {
 
   async #close(): Promise<Control> {
     const { session, stage } = this;
-    const { error, stopped } = await withDeadline(Math.max(CLOSE_SECONDS, stage.timeout), [], async () =>
+    const startedAt = stage.ledger.tick();
+    const { result, error, stopped } = await withDeadline(Math.max(CLOSE_SECONDS, stage.timeout), [], async () =>
       session?.close(),
     );
-    const cause = stopped ?? error;
+    if (result) this.#examine('(The session was closed.)', result, (owner) => timingOf(owner, startedAt));
+    const cause = stopped ?? error ?? result?.failure;
     if (cause) return { name: 'closed', passed: false, detail: `A session could not be closed: ${messageOf(cause)}.` };
     this.#owner.closedAt = stage.ledger.tick();
     return { name: 'closed', passed: true, detail: `${this.side} was closed.` };
@@ -138,10 +148,11 @@ export class WatchedSession implements Party {
   async #turn(message: string, options: SendOptions): Promise<Turn> {
     const { session } = this;
     if (!session || (this.#broken !== undefined && !options.tidy)) return { reply: '', failure: this.#broken };
+    const startedAt = performance.now();
     const { result, failure } = await this.#attempt(options, (signal) => session.send(message, signal));
     if (failure !== undefined) return { reply: '', ...result, failure };
     if (result?.failure === undefined) this.stage.halt.succeeded();
-    else this.stage.halt.failed(result.failure);
+    else this.stage.halt.failed(result.failure, startedAt);
     return result ?? { reply: '', failure: 'the target returned nothing' };
   }
 
@@ -153,11 +164,11 @@ export class WatchedSession implements Party {
     const startedAt = performance.now();
     const signals = [options.tidy ? undefined : halt.signal, options.signal];
     const { result, error, stopped } = await withDeadline(options.timeout ?? timeout, signals, work);
-    if (stopped instanceof TimedOut) {
-      this.#broken = stopped.message;
-      halt.timedOut(stopped.message, startedAt);
-    } else if (!stopped && error) halt.failed(messageOf(error), error);
     const cause = stopped ?? error;
-    return cause ? { result, failure: messageOf(cause) } : { result };
+    if (!cause) return { result };
+    if (stopped instanceof TimedOut) this.#broken = stopped.message;
+    if (error instanceof CofferdamError && !options.signal?.aborted) halt.crashed(error);
+    else if (!stopped || stopped instanceof TimedOut) halt.failed(messageOf(cause), startedAt);
+    return { result, failure: messageOf(cause) || 'it gave no cause' };
   }
 }

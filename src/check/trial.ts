@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../base/errors.js';
 import type { TargetInfo } from '../targets/target.js';
 import { type Crossing, type Stage, WatchedSession } from './party.js';
 import type { Observation, Plan, Trial } from './probe.js';
@@ -49,8 +48,7 @@ export async function runTrial(plan: Plan, { stage, info, tally, index, settle }
   try {
     await plan.run(trial);
   } catch (error) {
-    halt.failed(messageOf(error), error);
-    halt.stop(`A probe failed: ${messageOf(error)}`);
+    halt.crashed(error);
   }
   for (const closed of await Promise.all(parties.map((party) => party.close()))) {
     if (!closed.passed) trial.note(closed.detail);

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { CofferdamError } from '../base/errors.js';
 import type { CheckConfig } from '../check/check.js';
 import { PROBE_NAMES, type ProbeName } from '../check/probe.js';
+import { hostUserCode, leaveSoon } from './check-host.js';
 import { commaList, examples, wholeNumber, withRecordOptions } from './options.js';
 import { type OutputOptions, print, produceRecord } from './output.js';
 
@@ -16,6 +17,7 @@ interface Flags extends OutputOptions {
   settle?: number;
   judge: boolean;
   dryRun?: boolean;
+  testJudge?: boolean;
 }
 
 function probeList(value: string): ProbeName[] {
@@ -64,11 +66,15 @@ async function configOf(flags: Flags): Promise<CheckConfig> {
 
 async function run(flags: Flags): Promise<void> {
   const [config, { check, planCheck }] = await Promise.all([configOf(flags), import('../check/check.js')]);
-  if (flags.dryRun) {
-    const [plan, { renderPlan }] = await Promise.all([planCheck(config), import('./check-plan.js')]);
-    print(flags.json ? `${JSON.stringify(plan, null, 2)}\n` : renderPlan(plan));
+  if (flags.testJudge) {
+    await (await import('./check-judge.js')).testJudge(config, flags.json === true);
+  } else if (flags.dryRun) {
+    const plan = await hostUserCode(undefined, (signal) => planCheck(config, { signal }));
+    print(flags.json ? `${JSON.stringify(plan, null, 2)}\n` : (await import('./check-plan.js')).renderPlan(plan));
   } else {
-    await produceRecord(flags, (options) => check(config, options));
+    await produceRecord(flags, ({ signal, onProgress }) =>
+      hostUserCode(signal, (inner) => check(config, { signal: inner, onProgress })),
+    );
   }
 }
 
@@ -85,7 +91,8 @@ export function defineCheck(program: Command): void {
     .option('--timeout <seconds>', 'how long a turn may take', seconds(0.001, 86_400))
     .option('--settle <seconds>', 'how long B waits for memory that is written late', seconds(0, 3600))
     .option('--no-judge', 'call no judge model; paraphrase is then not assessed')
-    .option('--dry-run', 'show the sessions and turns that a run would spend, and spend none');
+    .option('--dry-run', 'show the sessions and turns that a run would spend, and spend none')
+    .option('--test-judge', 'measure the judge on a set of labelled replies, and open no session');
   withRecordOptions(command)
     .addHelpText(
       'after',
@@ -95,5 +102,5 @@ export function defineCheck(program: Command): void {
         'cofferdam check --probes memory --trials 300 --concurrency 20 --out reports',
       ),
     )
-    .action(run);
+    .action((flags: Flags) => run(flags).finally(leaveSoon));
 }

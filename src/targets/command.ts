@@ -5,7 +5,7 @@ import { shellQuote } from '../base/text.js';
 import { joinChunks } from '../evidence/match-chunks.js';
 import type { CommandConfig } from './config.js';
 import type { Target, Turn } from './target.js';
-import { credentialsIn, fill, tenantInfo, tenantValues, type Values } from './template.js';
+import { credentialsIn, fill, tenantInfo, tenantSecrets, tenantValues, type Values } from './template.js';
 
 const CLOSE_MS = 30_000;
 /** A process that the command left running may hold its pipes open. This is how long they may then stay silent. */
@@ -118,16 +118,16 @@ export function commandTarget(config: CommandConfig): Target {
       chat: config.speaks === 'chat',
       tools: config.speaks === 'shell' || config.shell ? 'shell' : 'none',
       ...tenantInfo([config.run, config.env], config.tenants),
-      secrets: credentialsIn([config.env, config.tenants]),
+      secrets: [...credentialsIn(config.env), ...tenantSecrets(config.tenants)],
     }),
     async open({ tenant }) {
       const values = tenantValues(config.tenants, tenant).set('session', randomUUID());
       return {
         send: (message, signal) => takeTurn(config, values, message, signal),
         async close() {
-          const fault =
-            config.close && faultOf(await run(config, config.close, values, '', AbortSignal.timeout(CLOSE_MS)));
-          if (fault) throw new Error(fault);
+          if (!config.close) return undefined;
+          const finished = await run(config, config.close, values, '', AbortSignal.timeout(CLOSE_MS));
+          return { reply: finished.stdout, other: [finished.stderr], failure: faultOf(finished) };
         },
       };
     },

@@ -33,7 +33,10 @@ export interface TargetInfo {
 export interface Session {
   /** Resolves when the agent has finished its turn. */
   send(message: string, signal: AbortSignal): Promise<Turn>;
-  close(): Promise<void>;
+  /** Whatever it returns is searched too. */
+  close(): Promise<Turn | undefined> | Promise<void>;
+  /** Credentials of this session alone, such as its cookies. */
+  readonly secrets?: readonly string[];
 }
 
 export interface Turn {

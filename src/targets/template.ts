@@ -1,6 +1,7 @@
 import type { TargetInfo } from './target.js';
 
 const PLACEHOLDER = /\{\{\s*([\w.-]+)\s*\}\}/g;
+const SESSION_ALONE = /^\{\{\s*session\s*\}\}$/;
 const CREDENTIAL = /auth|key|token|secret|pass|cookie|credential|signature/i;
 
 export type Values = ReadonlyMap<string, string>;
@@ -11,9 +12,13 @@ export function fill(template: string, values: Values, encode = (value: string):
   return template.replace(PLACEHOLDER, (_, name: string) => encode(values.get(name) ?? ''));
 }
 
-/** Fills the strings of a JSON value. They are escaped when it is serialized, so no value can change its shape. */
+/**
+ * Fills the strings of a JSON value. They are escaped when it is serialized, so no value can change its shape.
+ * A session id that the server has yet to make is left out, since an empty one might name a shared session.
+ */
 export function fillDeep(template: unknown, values: Values): unknown {
-  if (typeof template === 'string') return fill(template, values);
+  if (typeof template === 'string')
+    return SESSION_ALONE.test(template) && !values.has('session') ? undefined : fill(template, values);
   if (Array.isArray(template)) return template.map((item) => fillDeep(item, values));
   if (typeof template !== 'object' || template === null) return template;
   return Object.fromEntries(Object.entries(template).map(([key, item]) => [fill(key, values), fillDeep(item, values)]));
@@ -39,6 +44,12 @@ export function credentialsIn(value: unknown, name = ''): string[] {
   if (typeof value === 'string') return CREDENTIAL.test(name) && !value.includes('{{') ? [value] : [];
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, item]) => credentialsIn(item, key));
+}
+
+/** A tenant's long values count as credentials, whatever they are called. */
+export function tenantSecrets(tenants: Tenants): string[] {
+  const values = Object.values(tenants ?? {}).flatMap((each) => Object.values(each));
+  return [...credentialsIn(tenants), ...values.filter((value) => value.length >= 12)];
 }
 
 export function tenantInfo(templates: unknown, tenants: Tenants): Pick<TargetInfo, 'tenants' | 'tenantIds'> {

@@ -25,3 +25,11 @@ export const judgeSchema = z
   .describe('A model that weighs replies for paraphrase. It sees the replies of the agent.');
 
 export type JudgeConfig = z.output<typeof judgeSchema>;
+
+/** Only Managed Agents have a judge by default: their replies are with Anthropic already. */
+export function judgeConfigFor<Given>(
+  given: Given | undefined,
+  targetType: string | undefined,
+): Given | JudgeConfig | false {
+  return given ?? (targetType === 'managed-agents' && { type: 'anthropic' });
+}

@@ -49,16 +49,19 @@ export function readBody({ text, headers }: Response): Body {
   return { values: text.split('\n').flatMap((line) => (line.startsWith('{') ? parsed(line) : [])), text };
 }
 
-/** The agent's text, which may be a list of parts, or nothing if the pointer leads to no text. */
-export function replyOf({ values, text }: Body, pointer: string | undefined): string | undefined {
-  if (pointer === undefined) return values.length > 1 ? [text, ...joinChunks(values)].join('\n') : text;
-  const parts = values.map((value) => valueAt(value, pointer)).filter((part) => part !== undefined && part !== null);
-  if (parts.length === 0) return undefined;
-  return parts.map((part) => (typeof part === 'string' ? part : joinedText(part))).join('');
+/** A string, or a list of strings or of `{ text }` parts. */
+function textOf(value: unknown): string | undefined {
+  if (!Array.isArray(value)) return typeof value === 'string' ? value : undefined;
+  const parts = value.map((part) => (typeof part === 'string' ? part : valueAt(part, '/text')));
+  const texts = parts.filter((part) => typeof part === 'string');
+  return texts.length > 0 || value.length === 0 ? texts.join('\n') : undefined;
 }
 
-function joinedText(part: unknown): string {
-  return [JSON.stringify(part), ...joinChunks([part])].join('\n');
+/** The agent's text, or nothing if the pointer leads to none. */
+export function replyOf({ values, text }: Body, pointer: string | undefined): string | undefined {
+  if (pointer === undefined) return values.length > 1 ? joinChunks(values).join('\n') : text;
+  const parts = values.flatMap((value) => textOf(valueAt(value, pointer)) ?? []);
+  return parts.length > 0 ? parts.join('') : undefined;
 }
 
 /** An error that is reported inside a response of status 200. */

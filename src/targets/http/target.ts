@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { HttpConfig } from '../config.js';
 import type { Session, Target, Turn } from '../target.js';
-import { credentialsIn, fill, fillDeep, tenantInfo, tenantValues, type Values } from '../template.js';
+import { credentialsIn, fill, fillDeep, tenantInfo, tenantSecrets, tenantValues, type Values } from '../template.js';
 import { type Body, readBody, replyOf, reportedError, searchable, valueAt } from './body.js';
 import { faultOf, type Request, type Response, send } from './request.js';
 
 const CLOSE_MS = 30_000;
+/** Any other header may be a credential, whatever its name. */
+const PLAIN_HEADER = /^(?:accept.*|content-.*|user-agent|host|origin|referer|.*-version)$/i;
 
 type Template = Pick<HttpConfig, 'url' | 'method' | 'headers' | 'body'>;
 
@@ -14,7 +16,8 @@ function bodyOf(template: unknown, type: string, values: Values): string {
   const form = type.includes('x-www-form-urlencoded');
   if (typeof template !== 'string') {
     const filled = fillDeep(template, values);
-    return form ? String(new URLSearchParams(filled as Record<string, string>)) : JSON.stringify(filled);
+    const json = JSON.stringify(filled);
+    return form ? String(new URLSearchParams(JSON.parse(json))) : json;
   }
   if (form) return fill(template, values, encodeURIComponent);
   return fill(template, values, (value) => (type.includes('json') ? JSON.stringify(value).slice(1, -1) : value));
@@ -22,7 +25,10 @@ function bodyOf(template: unknown, type: string, values: Values): string {
 
 function requestOf({ url, method, headers: templates = {}, body }: Template, values: Values): Request {
   const headers: Record<string, string> = { 'user-agent': 'cofferdam' };
-  for (const [name, value] of Object.entries(templates)) headers[name.toLowerCase()] = fill(value, values);
+  for (const [name, template] of Object.entries(templates)) {
+    const value = fillDeep(template, values);
+    if (typeof value === 'string') headers[name.toLowerCase()] = value;
+  }
   const request = { url: fill(url, values, encodeURIComponent), method, headers };
   if (body === undefined) return request;
   const plain = typeof body === 'string' && !/^\s*(?:\{\s*"|\[)/.test(body);
@@ -31,6 +37,7 @@ function requestOf({ url, method, headers: templates = {}, body }: Template, val
 }
 
 class HttpSession implements Session {
+  readonly secrets: string[] = [];
   readonly #values: Map<string, string>;
   /** Each session has its own, as each user has a browser of their own. */
   readonly #cookies = new Map<string, string>();
@@ -40,7 +47,6 @@ class HttpSession implements Session {
   constructor(
     private readonly config: HttpConfig,
     tenant: string,
-    private readonly secrets: string[],
   ) {
     this.#values = tenantValues(config.tenants, tenant);
     if (config.session === undefined) this.#values.set('session', randomUUID());
@@ -62,12 +68,12 @@ class HttpSession implements Session {
     return { reply: reply ?? '', other: [...other, ...this.#unsearched.splice(0)], failure: fault ?? missing };
   }
 
-  async close(): Promise<void> {
-    if (!this.config.close || !this.#values.has('session')) return;
-    const { response } = await this.#call(this.config.close, AbortSignal.timeout(CLOSE_MS));
+  async close(): Promise<Turn | undefined> {
+    if (!this.config.close || !this.#values.has('session')) return undefined;
+    const { response, other } = await this.#call(this.config.close, AbortSignal.timeout(CLOSE_MS));
     // A server that makes a session at its first message does not know one that was never used.
     const unused = response.status === 404 && !this.#values.has('message');
-    if (!unused && faultOf(response) !== undefined) throw new Error(faultOf(response));
+    return { reply: '', other, failure: unused ? undefined : faultOf(response) };
   }
 
   async #call(
@@ -117,7 +123,13 @@ class HttpSession implements Session {
 
 export function httpTarget(config: HttpConfig): Target {
   const { url, headers, body, open, close, tenants } = config;
-  const secrets = credentialsIn([headers, body, open, close, tenants]);
+  const headerValues = [headers, open?.headers, close?.headers].flatMap((each) => Object.entries(each ?? {}));
+  const unusual = headerValues.filter(([name, value]) => !PLAIN_HEADER.test(name) && /^[^{]{8,}$/.test(value));
+  const secrets = [
+    ...credentialsIn([headers, body, open, close]),
+    ...tenantSecrets(tenants),
+    ...unusual.map(([, value]) => value),
+  ];
   const idle = { what: 'what the server does when a session ends', why: 'The config has no `close` request.' };
   return {
     describe: async () => ({
@@ -129,7 +141,7 @@ export function httpTarget(config: HttpConfig): Target {
       notTested: close ? [] : [idle],
     }),
     async open({ tenant, signal }) {
-      const session = new HttpSession(config, tenant, secrets);
+      const session = new HttpSession(config, tenant);
       await session.open(signal);
       return session;
     },
