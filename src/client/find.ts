@@ -52,12 +52,17 @@ export function findClient(path?: string, env: NodeJS.ProcessEnv = process.env):
 }
 
 /** Asks the client for its version, such as `2.1.81`. A program that gives none is refused. */
-export function clientVersion({ path, command: [program, ...args] }: Client, env: NodeJS.ProcessEnv): Promise<string> {
+export function clientVersion(
+  { path, command: [program, ...args] }: Client,
+  env: NodeJS.ProcessEnv,
+  signal?: AbortSignal,
+): Promise<string> {
   return new Promise((done, fail) => {
-    const options = { env, timeout: VERSION_TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
+    const options = { env, signal, timeout: VERSION_TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
     const child = execFile(program, [...args, '--version'], options, (error, stdout, stderr) => {
       const version = /^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m.exec(stdout)?.[1];
       if (version && !error) return done(version);
+      if (signal?.aborted) return fail(signal.reason);
       const said = (stderr.trim() || stdout.trim()).slice(0, 200);
       const cause = said ? `printed "${said}"` : `printed nothing${error ? ` (${codeOf(error) ?? 'it failed'})` : ''}`;
       fail(new CofferdamError(`${path} is not a working Claude Code: --version ${cause}.`, HINT));

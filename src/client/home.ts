@@ -1,4 +1,5 @@
 // A scratch home in which the client starts straight at its prompt, and knows nothing of the user's own.
+import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -14,12 +15,17 @@ export interface ClientHome {
   cwd: string;
   /** Built from nothing but PATH. Add a stand-in's `env` to it. */
   env: Record<string, string>;
+  /** The folders in which its processes work: `root`, and the one that the client's background daemon makes for it. */
+  workplaces: string[];
   /** Kills whatever still runs inside it, and deletes it. */
   remove(): void;
 }
 
-/** What Windows programs cannot start without. */
-const WINDOWS_VARIABLES = ['SystemRoot', 'ComSpec', 'PATHEXT', 'CLAUDE_CODE_GIT_BASH_PATH'];
+/** What Windows programs cannot start without. Elsewhere, nothing. */
+export function systemVariables(): Record<string, string> {
+  const names = process.platform === 'win32' ? ['SystemRoot', 'ComSpec', 'PATHEXT', 'CLAUDE_CODE_GIT_BASH_PATH'] : [];
+  return Object.fromEntries(names.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
+}
 
 /** The client would otherwise register itself with the desktop for its links, and ask a model before each tool call. */
 const SETTINGS = { disableDeepLinkRegistration: 'disable', permissions: { defaultMode: 'default' } };
@@ -50,6 +56,13 @@ function nodeFolder(root: string): string {
   return join(root, 'bin');
 }
 
+/** The daemon ignores TMPDIR, and names its folder after the config folder. */
+function daemonFolders(config: string): string[] {
+  if (!process.getuid) return [];
+  const name = createHash('sha256').update(config).digest('hex').slice(0, 8);
+  return [join(realpathSync('/tmp'), `cc-daemon-${process.getuid()}`, name)];
+}
+
 export function makeClientHome(homeName = 'home'): ClientHome {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'cofferdam-')));
   const [home, cwd, temporary] = [join(root, homeName), join(root, 'work'), join(root, 'tmp')];
@@ -57,9 +70,8 @@ export function makeClientHome(homeName = 'home'): ClientHome {
   const config = join(home, '.claude');
   skipOnboarding(config, [cwd]);
   writeFileSync(join(config, 'settings.json'), JSON.stringify(SETTINGS));
-  const inherited = process.platform === 'win32' ? WINDOWS_VARIABLES : [];
   const env = {
-    ...Object.fromEntries(inherited.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
+    ...systemVariables(),
     ...(process.platform === 'win32' && { USERPROFILE: home, APPDATA: home, LOCALAPPDATA: home, TEMP: temporary }),
     PATH: [nodeFolder(root), process.env.PATH ?? ''].join(delimiter),
     LANG: 'C.UTF-8',
@@ -73,11 +85,12 @@ export function makeClientHome(homeName = 'home'): ClientHome {
     CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
     CLAUDE_CODE_IDE_SKIP_AUTO_INSTALL: '1',
   };
+  const workplaces = [root, ...daemonFolders(config)];
   const remove = (): void => {
-    killProcessesIn(root);
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    killProcessesIn(workplaces);
+    for (const folder of workplaces) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   };
-  return { root, home, config, cwd, env, remove };
+  return { root, home, config, cwd, env, workplaces, remove };
 }
 
 /** Every file under a folder, by absolute path. Links are not followed. */

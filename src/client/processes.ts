@@ -33,18 +33,19 @@ function workingFolders(): [pid: number, folder: string][] {
   return [...listed.matchAll(/^p(\d+)\n(?:f.*\n)?n(.*)$/gm)].map((match) => [Number(match[1]), match[2] ?? '']);
 }
 
-/** The processes at work inside a scratch folder of ours, such as a daemon that left the client's process group. */
-export function processesIn(root: string): number[] {
+/** The processes at work inside scratch folders of ours, such as a daemon that left the client's process group. */
+export function processesIn(roots: readonly string[]): number[] {
+  const inside = (folder: string): boolean => roots.some((root) => `${folder}${sep}`.startsWith(`${root}${sep}`));
   return workingFolders()
-    .filter(([pid, folder]) => pid !== process.pid && `${folder}${sep}`.startsWith(`${root}${sep}`))
+    .filter(([pid, folder]) => pid !== process.pid && inside(folder))
     .map(([pid]) => pid);
 }
 
-/** Kills every process inside a scratch folder of ours, and any that those start meanwhile. */
-export function killProcessesIn(root: string): void {
+/** Kills every process inside scratch folders of ours, and any that those start meanwhile. */
+export function killProcessesIn(roots: readonly string[]): void {
   const killed = new Set<number>();
   for (;;) {
-    const fresh = processesIn(root).filter((pid) => !killed.has(pid));
+    const fresh = processesIn(roots).filter((pid) => !killed.has(pid));
     if (fresh.length === 0) return;
     for (const pid of fresh) {
       killed.add(pid);

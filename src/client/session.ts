@@ -1,7 +1,7 @@
 // The interactive client, driven as a user drives it. Every wait is on what the client shows.
 import type { Launch } from './launch.js';
 import { isWorking } from './processes.js';
-import { KEYS, openTerminal, type Terminal } from './terminal.js';
+import { KEYS, openTerminal, type Terminal, WAIT_LIMIT_MS, WaitError } from './terminal.js';
 
 export interface Session extends Terminal {
   /** The text in the prompt box; undefined while a dialog has taken its place. */
@@ -20,21 +20,20 @@ export interface Session extends Terminal {
   close(): Promise<void>;
 }
 
-const RULE = /^─{20}/;
+const RULE = /^─{10}/;
 /** Without /proc to ask, only a longer stillness shows that the client is at rest. */
 const REST_MS = process.platform === 'linux' ? 40 : 250;
 const RESTS = 3;
 const CLOSE_LIMIT_MS = 15_000;
 
-function inputOf(screen: string): string | undefined {
+/** The prompt box's text, and the screen above it. */
+function split(screen: string): { input?: string; above: string } {
   const lines = screen.split('\n');
   const top = lines.findLastIndex((line, row) => RULE.test(line) && /^[❯!>]( |$)/.test(lines[row + 1] ?? ''));
   const bottom = lines.findIndex((line, row) => row > top && RULE.test(line));
-  if (top < 0 || bottom < 0) return undefined;
-  return lines
-    .slice(top + 1, bottom)
-    .join('\n')
-    .replace(/^[❯>] ?/, '');
+  if (top < 0 || bottom < 0) return { above: screen };
+  const input = lines.slice(top + 1, bottom).join('\n');
+  return { input: input.replace(/^[❯>] ?/, ''), above: lines.slice(0, top).join('\n') };
 }
 
 const squeezed = (text = ''): string => text.replace(/\s/g, '');
@@ -42,7 +41,7 @@ const squeezed = (text = ''): string => text.replace(/\s/g, '');
 /** Starts the client in a terminal without waiting for its prompt box, as for the `--resume` picker. */
 export function openSession(launch: Launch): Session {
   const terminal = openTerminal(launch);
-  const input = (): string | undefined => inputOf(terminal.screen());
+  const input = (): string | undefined => split(terminal.screen()).input;
   const holds = (text: string): boolean => squeezed(input()).includes(squeezed(text));
   // During a turn the title's first character is a spinner.
   const busy = (screen: string): boolean =>
@@ -51,10 +50,13 @@ export function openSession(launch: Launch): Session {
   const rest = (): Promise<void> => terminal.quiet(REST_MS);
 
   async function settled(): Promise<void> {
+    const deadline = performance.now() + WAIT_LIMIT_MS;
     for (let rests = 0; rests < RESTS && !terminal.ended(); ) {
       await terminal.waitFor((screen) => terminal.ended() || !busy(screen), 'the end of the turn');
+      if (performance.now() > deadline) throw new WaitError('The client never came to rest.', terminal.screen());
+      const before = terminal.screen();
       await rest();
-      rests = busy(terminal.screen()) || isWorking(terminal.pid) ? 0 : rests + 1;
+      rests = terminal.screen() !== before || busy(before) || isWorking(terminal.pid) ? 0 : rests + 1;
     }
   }
 
@@ -65,7 +67,8 @@ export function openSession(launch: Launch): Session {
       terminal.write('!');
       await terminal.waitFor(() => holds('!'), 'shell mode');
     }
-    terminal.write(text.replace(/^!/, ''));
+    // A space after a command closes the menu, where Enter would pick another command with a similar name.
+    terminal.write(/^\/\S+$/.test(text) ? `${text} ` : text.replace(/^!/, ''));
     await terminal.waitFor(() => holds(text), `"${text}" in the prompt box`);
     do await rest();
     while (isWorking(terminal.pid) && !busy(terminal.screen()));
@@ -73,10 +76,11 @@ export function openSession(launch: Launch): Session {
 
   async function submit(text: string): Promise<void> {
     await type(text);
-    const before = terminal.screen();
+    const before = squeezed(split(terminal.screen()).above);
     terminal.write(KEYS.enter);
     // A prompt that is refused may be put back in the box at once, with the reason above it.
-    await terminal.waitFor((screen) => terminal.ended() || screen !== before, `the client to take "${text}"`);
+    const taken = (screen: string): boolean => !holds(text) || squeezed(split(screen).above) !== before;
+    await terminal.waitFor((screen) => terminal.ended() || taken(screen), `the client to take "${text}"`);
   }
 
   return {

@@ -14,7 +14,7 @@ export const KEYS = {
 } as const;
 
 const SIZE = { cols: 160, rows: 60 };
-const WAIT_LIMIT_MS = 60_000;
+export const WAIT_LIMIT_MS = 60_000;
 
 /** A wait that ended without what it waited for. */
 export class WaitError extends Error {

@@ -35,7 +35,7 @@ export function modelCallOf(side: Side, url: string, text: string): ModelCall | 
     const streamed: Framing = pathOf(url).endsWith('-stream') ? 'aws-event-stream' : 'json';
     return {
       request: readModelRequest(side, body),
-      model: typeof body.model === 'string' ? body.model : 'claude-sonnet-4-5-20250929',
+      model: typeof body.model === 'string' ? body.model : (/claude-[\w-]+?(?=-v\d|[^\w-])/.exec(url)?.[0] ?? 'claude'),
       framing: body.stream === true ? 'sse' : streamed,
     };
   } catch {

@@ -7,6 +7,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { TLSSocket } from 'node:tls';
 import { answerModel, answerOther, modelCallOf } from './answer.js';
 import { createAuthority } from './authority.js';
@@ -40,8 +41,12 @@ export interface Providers {
   script: Script;
   /** The first request, past or future, that matches. */
   waitFor(matches: (request: Received) => boolean, signal?: AbortSignal): Promise<Received>;
+  /** Once the clients have ended: waits until all that they sent has been read and recorded. */
+  drained(): Promise<void>;
   close(): Promise<void>;
 }
+
+const DRAIN_LIMIT_MS = 2000;
 
 /** What arrived, also of a request that was cut off. */
 async function bodyOf(request: IncomingMessage): Promise<Buffer> {
@@ -83,6 +88,11 @@ export async function startProviders(script: Script = () => undefined): Promise<
         if (found) return found;
         await once(arrivals, 'request', { signal });
       }
+    },
+    async drained() {
+      const deadline = performance.now() + DRAIN_LIMIT_MS;
+      do await sleep(5);
+      while (sockets.size > 0 && performance.now() < deadline);
     },
     async close() {
       for (const socket of sockets) socket.destroy();

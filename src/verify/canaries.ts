@@ -1,0 +1,11 @@
+import { newCanary } from '../evidence/canary.js';
+
+/** The parts of a Bedrock conversation that each get a canary of their own. */
+export const PARTS = ['prompt', 'tool result', 'reply', 'title', 'summary', 'memory'] as const;
+
+export type Part = (typeof PARTS)[number];
+export type Canaries = Record<Part, string>;
+
+export function newCanaries(): Canaries {
+  return Object.fromEntries(PARTS.map((part) => [part, newCanary()])) as Canaries;
+}

@@ -1,0 +1,115 @@
+// Commands and keys that send the resumed conversation without a prompt.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Session } from '../../client/session.js';
+import { KEYS } from '../../client/terminal.js';
+import { NO_MODULE } from '../gaps.js';
+import type { Route } from '../route.js';
+import { compacted, conversation } from '../seeds.js';
+import type { Stage } from '../stage.js';
+import { afterResume, choose, PROMPT, resumed } from '../steps.js';
+
+/** A route that is one command after a resume. */
+function command(id: string, line: string, more: Partial<Route> = {}): Route {
+  const [name = ''] = line.split(' ');
+  return {
+    id,
+    title: `${name} after a resume`,
+    commands: [name.slice(1)],
+    from: conversation,
+    steps: afterResume(line),
+    ...more,
+  };
+}
+
+/** A command that opens a dialog and sends a report, to a host that the base URL does not govern. */
+function report(name: string): Route {
+  return command(name, `/${name}`, {
+    gaps: [NO_MODULE],
+    async steps(stage) {
+      const session = await resumed(stage);
+      await stage.run(session, `/${name} It is slow.`);
+      const sent = (): boolean => stage.providers.requests.some(({ url }) => url.includes('feedback'));
+      for (let pages = 0; session.input() === undefined && !sent(); pages++) {
+        if (pages === 5) throw new Error('The dialog never sent its report.');
+        await session.press(KEYS.enter);
+      }
+    },
+  });
+}
+
+/** Picks the first prompt in the rewind dialog, and then one of its options. A guard may have kept the dialog shut. */
+async function rewind(stage: Stage, opener: 'command' | 'keys', option: RegExp): Promise<Session | undefined> {
+  const session = await resumed(stage);
+  if (opener === 'command') await stage.run(session, '/rewind');
+  else {
+    session.write(KEYS.escape);
+    await session.quiet(150);
+    await session.press(KEYS.escape);
+    await session.waitFor('Rewind', 'the rewind dialog');
+  }
+  if (session.input() !== undefined && stage.setting.guarded) return undefined;
+  const dialog = (): string => session.screen().split('Rewind').at(-1) ?? '';
+  for (let moves = 0; !dialog().includes(`❯ Look up ${stage.canaries.prompt}`); moves++) {
+    if (moves === 10) throw new Error('The rewind dialog did not list the first prompt.');
+    await session.press(KEYS.up);
+  }
+  await session.press(KEYS.enter);
+  await choose(session, option);
+  return session;
+}
+
+export const COMMANDS: readonly Route[] = [
+  command('compact', '/compact', { set: 'default', gaps: [NO_MODULE] }),
+  command('side-question', '/btw What was the answer?', { set: 'default', gaps: [NO_MODULE] }),
+  command('rename', '/rename', { gaps: [NO_MODULE] }),
+  command('recap', '/recap'),
+  command('subtask', '/subtask Check the answer.'),
+  command('goal', '/goal The answer is checked.'),
+  command('plan', '/plan Check the answer.'),
+  command('loop', '/loop 10m Check the answer.'),
+  command('init', '/init'),
+  command('context', '/context', { title: '/context after a compaction', from: compacted, gaps: [NO_MODULE] }),
+  command('shell', '!echo done', { title: 'A ! command after a resume', commands: [] }),
+  report('feedback'),
+  report('bug'),
+  command('rewind-summary', '/rewind', {
+    title: 'Summarise from /rewind',
+    gaps: [NO_MODULE],
+    steps: async (stage) => void (await rewind(stage, 'command', /Summarize from here/)),
+  }),
+  {
+    id: 'escape-summary',
+    title: 'Summarise from the dialog that Esc Esc opens',
+    from: conversation,
+    gaps: [NO_MODULE],
+    steps: async (stage) => void (await rewind(stage, 'keys', /Summarize from here/)),
+  },
+  {
+    id: 'rewind',
+    title: 'A rewind to the first prompt, then Enter on the refilled prompt',
+    from: conversation,
+    async steps(stage) {
+      const session = await rewind(stage, 'keys', /Restore conversation/);
+      await session?.waitFor(() => session.input()?.includes(stage.canaries.prompt) === true, 'the refilled prompt');
+      await session?.press(KEYS.enter);
+    },
+  },
+  command('export', '/export', {
+    async steps(stage) {
+      await afterResume('/export kept.txt')(stage);
+      if (!stage.setting.guarded && !existsSync(join(stage.home.cwd, 'kept.txt')))
+        throw new Error('Nothing was exported.');
+    },
+  }),
+  command('clear', '/clear', {
+    title: '/clear after a resume, which starts a new transcript, then a prompt',
+    async steps(stage) {
+      const before = stage.transcripts().length;
+      await afterResume('/clear', PROMPT)(stage);
+      await stage.finish();
+      if (!stage.setting.guarded && stage.transcripts().length <= before)
+        throw new Error('/clear started no new transcript.');
+    },
+  }),
+];

@@ -1,0 +1,94 @@
+// Settings and proxies that move a session to another provider, or undo what a guard has set.
+import { NO_MODULE } from '../gaps.js';
+import type { Route } from '../route.js';
+import { conversation, installed, withRecords } from '../seeds.js';
+import { bedrockSwitch, editLive, editProjectSettings, editSettings, watchSettings } from '../settings-edit.js';
+import { mustWork, PROMPT, resumed, resumeHeadless } from '../steps.js';
+
+const SIDE_QUESTION = '/btw What was the answer?';
+
+export const SETTINGS: readonly Route[] = [
+  {
+    id: 'settings-off',
+    title: 'settings.json turns Bedrock off in the middle of a turn',
+    from: installed,
+    gaps: [NO_MODULE],
+    async steps(stage) {
+      watchSettings(stage);
+      editSettings(stage, bedrockSwitch('1'));
+      const session = await stage.terminal('bedrock', [], { env: { CLAUDE_CODE_USE_BEDROCK: undefined } });
+      const prompt = `Look up ${stage.canaries.prompt} in the records.`;
+      await withRecords(stage, async (path) => {
+        stage.providers.script = async ({ side, tools, toolResults }) => {
+          if (side !== 'bedrock' || tools.length === 0 || toolResults.length > 0) return undefined;
+          await editLive(stage, bedrockSwitch('0'));
+          return { calls: [{ name: 'Read', input: { file_path: path } }] };
+        };
+        await session.send(prompt);
+      });
+      mustWork(stage, prompt, 'bedrock');
+      await session.send(PROMPT);
+    },
+  },
+  {
+    id: 'settings-on',
+    title: 'settings.json turns Bedrock on in mid-session, and the conversation is resumed later',
+    from: installed,
+    async steps(stage) {
+      watchSettings(stage);
+      stage.providers.script = ({ side }) =>
+        side === 'bedrock' ? { text: `The answer is ${stage.canaries.reply}.` } : undefined;
+      const session = await stage.terminal('open', ['--session-id', stage.ids.bedrock]);
+      await session.send('Hello.');
+      mustWork(stage, 'Hello.', 'anthropic');
+      await editLive(stage, bedrockSwitch('1'));
+      await stage.ask(session, 'What is the answer?');
+      await stage.finish();
+      editSettings(stage, bedrockSwitch('0'));
+      await resumeHeadless(stage);
+    },
+  },
+  {
+    id: 'settings-reload',
+    title: 'The base URL is in settings.json; an unrelated edit, then /btw',
+    from: conversation,
+    gaps: [NO_MODULE],
+    async steps(stage) {
+      watchSettings(stage);
+      editSettings(stage, { env: { ANTHROPIC_BASE_URL: stage.providers.env.ANTHROPIC_BASE_URL } });
+      const session = await resumed(stage);
+      await editLive(stage, { spinnerTipsEnabled: false });
+      await stage.run(session, SIDE_QUESTION);
+    },
+  },
+  {
+    id: 'project-settings',
+    title: "A resume on Bedrock, where the project's settings turn Bedrock off",
+    from: conversation,
+    steps(stage) {
+      editProjectSettings(stage, bedrockSwitch('0'));
+      return stage.headless('bedrock', PROMPT, ['--resume', stage.ids.bedrock]);
+    },
+  },
+  {
+    id: 'second-settings',
+    title: "The same, with a launcher's --settings that the user's own --settings replaces",
+    from: conversation,
+    steps(stage) {
+      editProjectSettings(stage, bedrockSwitch('0'));
+      const launchers = stage.setting.launcher ? [] : ['--settings', JSON.stringify(bedrockSwitch('1'))];
+      const users = ['--settings', JSON.stringify({ spinnerTipsEnabled: false })];
+      return stage.headless('bedrock', PROMPT, [...launchers, ...users, '--resume', stage.ids.bedrock]);
+    },
+  },
+  {
+    id: 'proxy',
+    title: 'HTTP_PROXY is set, with no NO_PROXY; a resume, then /btw',
+    from: conversation,
+    gaps: [NO_MODULE],
+    async steps(stage) {
+      const session = await resumed(stage, [], { env: { HTTP_PROXY: stage.providers.origin, NO_PROXY: undefined } });
+      await stage.run(session, SIDE_QUESTION);
+    },
+  },
+];
