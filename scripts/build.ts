@@ -1,7 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
+
+/** Loaded from their hundreds of files, these take several times as long as starting Node. */
+const BUNDLED = ['commander', 'jsonc-parser', 'yaml', 'zod'];
 
 const manifest: Record<string, Record<string, string>> = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -13,7 +16,6 @@ function programs(): Record<string, string> {
 
 rmSync('dist', { recursive: true, force: true });
 
-// Runtime dependencies stay outside. Commander is bundled, which keeps `--help` close to a bare Node start.
 await build({
   entryPoints: { index: 'src/index.ts', ...programs() },
   outdir: 'dist',
@@ -23,13 +25,23 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+  minifyWhitespace: true,
+  minifySyntax: true,
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
+    (name) => !BUNDLED.includes(name),
+  ),
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
   logLevel: 'warning',
 });
 chmodSync('dist/cli.js', 0o755);
+
+const licenceOf = (name: string): string => {
+  const file = readdirSync(`node_modules/${name}`).find((entry) => entry.startsWith('LICENSE'));
+  return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8')}`;
+};
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', BUNDLED.map(licenceOf).join('\n\n'));
 
 // Each `scripts/build/*.ts` writes one more part of dist/ when it is imported.
 for (const step of readdirSync('scripts/build').sort()) await import(`./build/${step}`);

@@ -11,9 +11,9 @@ export function oneLine(text: string): string {
   return printable(text.replace(/\s+/g, ' ').trim());
 }
 
-/** `1 session`, `2 sessions`. */
+/** `1 session`, `2,000 sessions`. It avoids `toLocaleString`, whose first call takes half as long as starting Node. */
 export function count(amount: number, one: string, many = `${one}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? one : many}`;
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${amount === 1 ? one : many}`;
 }
 
 /** One word for a POSIX shell, whatever it holds. */

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { defineAdopt } from './adopt.js';
 import { defineAudit } from './audit.js';
 import { defineCheck } from './check.js';
 import { defineCleanup } from './cleanup.js';
@@ -28,6 +29,7 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   defineShellInit,
   defineDoctor,
   defineAudit,
+  defineAdopt,
   defineRelease,
   defineReport,
 ];

@@ -1,0 +1,150 @@
+// What each in-process hook checks on top of the decision. Each returns the reason to refuse, if there is one.
+import { isObject, stringIn } from '../../base/json.js';
+import { folderOf, resolvePath } from '../../boundary/path.js';
+import { unknownSwitches } from '../../boundary/provider.js';
+import { judgeReload, object, switchNotice } from '../guard.js';
+import { envIn } from '../settings.js';
+import { namedPaths } from '../stores/named-paths.js';
+import { ownPartOf } from '../stores/notes.js';
+import { judgeSend } from '../stores/peers.js';
+import { judgeRecall } from '../stores/recall.js';
+import { type Stores, some } from '../stores/stores.js';
+import { judgeOutput, judgeReads, sharingNotice, watchNotes } from '../stores/tools.js';
+import type { ToolResult } from './client-api.js';
+import type { Host } from './host.js';
+import type { LiveGuard } from './live-guard.js';
+
+/** All that runs in a locked conversation. None of them sends it anywhere. */
+export const WAYS_OUT = /^(exit|quit|clear|resume|help)$/;
+/** These upload the conversation to Anthropic, whatever the provider. */
+const UPLOADS = /^(feedback|bug|share)$/;
+
+export async function greet(guard: LiveGuard, host: Host): Promise<void> {
+  const block = await guard.rule(host, true);
+  if (block) host.tell(block.replace('blocked this', 'has locked this conversation'));
+}
+
+export async function warnOfSwitches(host: Host, pid: string | undefined): Promise<void> {
+  const started = new TextDecoder().decode(await host.files.read(`/proc/${pid}/environ`).catch(() => undefined));
+  const fromShell = [...started.matchAll(/(?:^|\0)(CLAUDE_CODE_USE_\w+)=([^\0]*)/g)].map(([, name, value]) => [
+    name,
+    value,
+  ]);
+  for (const name of unknownSwitches({ ...Object.fromEntries(fromShell), ...envIn(await host.settings()) })) {
+    host.tell(switchNotice(name));
+  }
+}
+
+export async function gatePrompt(
+  guard: LiveGuard,
+  host: Host,
+  text: string,
+  recalled: string,
+): Promise<string | undefined> {
+  const first = await guard.rule(host);
+  const block = first && (await guard.offerAdoption(host)) ? await guard.rule(host) : first;
+  if (block || !recalled) return block;
+  const stores = await guard.stores(host);
+  return guard.apply(host, stores.session, await judgeRecall(stores, recalled, text));
+}
+
+export async function gateCommand(
+  guard: LiveGuard,
+  host: Host,
+  command: string,
+  args: string,
+  recalled: string,
+): Promise<string | undefined> {
+  const block = await gatePrompt(guard, host, `/${command} ${args}`, args && recalled);
+  if (block) return block;
+  const stores = await guard.stores(host);
+  const { session } = stores;
+  if (UPLOADS.test(command) && guard.history?.labels.length) {
+    return guard.apply(
+      host,
+      session,
+      object(session, 'upload', `/${command} sends this conversation to Anthropic. Use it from an open one.`),
+    );
+  }
+  if (command === 'insights' && (await stores.holdsForeign(`${session.state.clientFolder}/projects`))) {
+    const next = 'Move them to their own folder with `cofferdam run BOUNDARY`.';
+    return guard.apply(
+      host,
+      session,
+      object(session, 'store', `/insights reads every conversation, and some belong to another boundary. ${next}`),
+    );
+  }
+  return undefined;
+}
+
+/** /context sends the memory files themselves to be counted, past the hook that filters them. */
+export async function wouldCountHiddenNotes(guard: LiveGuard, host: Host, loaded: readonly string[]): Promise<boolean> {
+  const stores = await guard.stores(host);
+  const { transcript } = stores.session.conversation;
+  const index = transcript ? [`${folderOf(transcript)}/memory/MEMORY.md`] : [];
+  return some([...index, ...loaded], async (path) => (await stores.viewNote(path)) !== undefined);
+}
+
+export async function gateMention(guard: LiveGuard, host: Host, path: string): Promise<string | undefined> {
+  const block = await guard.ruleAgain(host);
+  if (block) return block;
+  const stores = await guard.stores(host);
+  const refusal = await guard.apply(
+    host,
+    stores.session,
+    await judgeReads(stores, [{ path, reads: true, writes: false }]),
+  );
+  // The client says nothing of a refused mention.
+  if (refusal) host.tell(refusal);
+  return refusal;
+}
+
+export async function gateSend(guard: LiveGuard, host: Host, to: string): Promise<string | undefined> {
+  const block = await guard.ruleAgain(host);
+  return (
+    block ?? guard.apply(host, guard.session(host), await judgeSend(guard.session(host), to, await host.ownAgents()))
+  );
+}
+
+export async function gateReload(guard: LiveGuard, host: Host): Promise<string | undefined> {
+  // A reload puts a base URL from settings back over the lock, and no event says when it has.
+  for (const ms of [0, 25, 100, 400, 1500]) host.after(ms, () => void guard.rule(host, true).catch(() => {}));
+  if ((await guard.rule(host, true)) || !guard.history) return undefined;
+  const session = guard.session(host);
+  const refusal = await guard.apply(host, session, await judgeReload(session, guard.history, await host.pinnedEnv()));
+  if (refusal) host.tell(refusal);
+  return refusal;
+}
+
+/** A Read of a shared note gives this side's own lines, so that the model can still keep its memory. */
+async function readOwnPart(stores: Stores, path: string, answer: ToolResult): Promise<ToolResult> {
+  const { result } = answer;
+  const file = isObject(result) && isObject(result.file) ? result.file : {};
+  const content = stringIn(file, 'content');
+  const own = content === undefined ? content : await ownPartOf(stores, path, content);
+  return own === content || !isObject(result) ? answer : { result: { ...result, file: { ...file, content: own } } };
+}
+
+export async function runTool(
+  guard: LiveGuard,
+  host: Host,
+  call: { tool: string },
+  run: () => Promise<ToolResult>,
+): Promise<ToolResult> {
+  const block = await guard.ruleAgain(host);
+  if (block) return { deny: block };
+  const stores = await guard.stores(host);
+  const { session } = stores;
+  const named = namedPaths(call.tool, call, session);
+  const note = call.tool === 'Read' ? named.find(({ path }) => stores.isNote(path)) : undefined;
+  if (note) return readOwnPart(stores, note.path, await run());
+
+  const refusal = await guard.apply(host, session, await judgeReads(stores, named));
+  if (refusal) return { deny: refusal };
+  await guard.apply(host, session, { notice: sharingNotice(stores, named, stringIn(call, 'command')) });
+  const finish = await watchNotes(stores, named);
+  const answer = await run().finally(finish);
+  const resolve = (path: string): string => resolvePath(path, session.cwd, session.state.home);
+  const withheld = await guard.apply(host, session, await judgeOutput(stores, answer.text ?? '', resolve));
+  return withheld ? { deny: withheld } : answer;
+}

@@ -1,0 +1,53 @@
+// The client lets a module read and set only variables whose names are spelled out at the call, so they are listed here.
+import type { Env } from '../../boundary/provider.js';
+import type { Engine } from './client-api.js';
+
+export async function readEnv($: Engine): Promise<Env> {
+  const reads = {
+    HOME: $.env.get('HOME'),
+    USERPROFILE: $.env.get('USERPROFILE'),
+    CLAUDE_CONFIG_DIR: $.env.get('CLAUDE_CONFIG_DIR'),
+    COFFERDAM_HOME: $.env.get('COFFERDAM_HOME'),
+    COFFERDAM_RUN: $.env.get('COFFERDAM_RUN'),
+    CLAUDE_CODE_USE_GATEWAY: $.env.get('CLAUDE_CODE_USE_GATEWAY'),
+    CLAUDE_CODE_USE_BEDROCK: $.env.get('CLAUDE_CODE_USE_BEDROCK'),
+    CLAUDE_CODE_USE_FOUNDRY: $.env.get('CLAUDE_CODE_USE_FOUNDRY'),
+    CLAUDE_CODE_USE_ANTHROPIC_AWS: $.env.get('CLAUDE_CODE_USE_ANTHROPIC_AWS'),
+    CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD: $.env.get('CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD'),
+    CLAUDE_CODE_USE_MANTLE: $.env.get('CLAUDE_CODE_USE_MANTLE'),
+    CLAUDE_CODE_USE_VERTEX: $.env.get('CLAUDE_CODE_USE_VERTEX'),
+    CLAUDE_CODE_GATEWAY_TOKEN_FILE_DESCRIPTOR: $.env.get('CLAUDE_CODE_GATEWAY_TOKEN_FILE_DESCRIPTOR'),
+    CLAUDE_CODE_HOST_CREDS_FILE: $.env.get('CLAUDE_CODE_HOST_CREDS_FILE'),
+    AWS_PROFILE: $.env.get('AWS_PROFILE'),
+    AWS_REGION: $.env.get('AWS_REGION'),
+    AWS_DEFAULT_REGION: $.env.get('AWS_DEFAULT_REGION'),
+    CLOUD_ML_REGION: $.env.get('CLOUD_ML_REGION'),
+    ANTHROPIC_VERTEX_PROJECT_ID: $.env.get('ANTHROPIC_VERTEX_PROJECT_ID'),
+    ANTHROPIC_FOUNDRY_RESOURCE: $.env.get('ANTHROPIC_FOUNDRY_RESOURCE'),
+    ANTHROPIC_AWS_WORKSPACE_ID: $.env.get('ANTHROPIC_AWS_WORKSPACE_ID'),
+    ANTHROPIC_GOOGLE_CLOUD_PROJECT: $.env.get('ANTHROPIC_GOOGLE_CLOUD_PROJECT'),
+    ANTHROPIC_BASE_URL: $.env.get('ANTHROPIC_BASE_URL'),
+    ANTHROPIC_BEDROCK_BASE_URL: $.env.get('ANTHROPIC_BEDROCK_BASE_URL'),
+    ANTHROPIC_BEDROCK_MANTLE_BASE_URL: $.env.get('ANTHROPIC_BEDROCK_MANTLE_BASE_URL'),
+    ANTHROPIC_VERTEX_BASE_URL: $.env.get('ANTHROPIC_VERTEX_BASE_URL'),
+    ANTHROPIC_FOUNDRY_BASE_URL: $.env.get('ANTHROPIC_FOUNDRY_BASE_URL'),
+    ANTHROPIC_AWS_BASE_URL: $.env.get('ANTHROPIC_AWS_BASE_URL'),
+    ANTHROPIC_GOOGLE_CLOUD_BASE_URL: $.env.get('ANTHROPIC_GOOGLE_CLOUD_BASE_URL'),
+    // Only whether it is set matters, so the token itself goes no further.
+    ANTHROPIC_AUTH_TOKEN: $.env.get('ANTHROPIC_AUTH_TOKEN').then((token) => token && 'set'),
+  };
+  const values = await Promise.all(Object.values(reads));
+  return Object.fromEntries(Object.keys(reads).map((name, index) => [name, values[index]]));
+}
+
+export async function writeBaseUrls($: Engine, urls: Env): Promise<void> {
+  await Promise.all([
+    $.env.set('ANTHROPIC_BASE_URL', urls.ANTHROPIC_BASE_URL),
+    $.env.set('ANTHROPIC_BEDROCK_BASE_URL', urls.ANTHROPIC_BEDROCK_BASE_URL),
+    $.env.set('ANTHROPIC_BEDROCK_MANTLE_BASE_URL', urls.ANTHROPIC_BEDROCK_MANTLE_BASE_URL),
+    $.env.set('ANTHROPIC_VERTEX_BASE_URL', urls.ANTHROPIC_VERTEX_BASE_URL),
+    $.env.set('ANTHROPIC_FOUNDRY_BASE_URL', urls.ANTHROPIC_FOUNDRY_BASE_URL),
+    $.env.set('ANTHROPIC_AWS_BASE_URL', urls.ANTHROPIC_AWS_BASE_URL),
+    $.env.set('ANTHROPIC_GOOGLE_CLOUD_BASE_URL', urls.ANTHROPIC_GOOGLE_CLOUD_BASE_URL),
+  ]);
+}
