@@ -1,5 +1,67 @@
+import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { packageRoot } from '../base/package.js';
+import { printable } from '../base/text.js';
+import { examples } from './options.js';
+
+const NEXT = `Sessions that start from now on are guarded, in the terminal, in IDEs and in the desktop app.
+
+  cofferdam doctor        proves that the guard blocks
+  cofferdam audit         shows whether anything has already crossed
+  cofferdam run bedrock   starts Claude Code in a boundary, with its history and memory kept apart
+  cofferdam shell-init    does that for plain \`claude\`; IDEs and the desktop app get the plugin only`;
+
+async function printManaged(folder: string): Promise<void> {
+  const [{ managedSettings }, { managedFolder }] = await Promise.all([
+    import('../launcher/install.js'),
+    import('../launcher/settings.js'),
+  ]);
+  console.log(JSON.stringify(managedSettings(folder), null, 2));
+  console.error(
+    printable(`Merge this into ${join(managedFolder(), 'managed-settings.json')} on each machine, and keep this package
+at ${folder} there, readable by all. Nothing was changed here.
+Tested, on Linux with that file and Claude Code 2.1.358: the guard loads with no step by the user, and stays on under
+--bare, --safe-mode, --restricted, --setting-sources and a user's disableAllHooks. 2.1.81 loads it from its second start.
+Not tested: macOS, Windows, and settings that come from a server, a device profile or the registry.`),
+  );
+}
+
+async function installForUser(claude: string | undefined): Promise<void> {
+  const [{ clientVersion, findClient }, { foldersOf }, { install }, { weaknesses }] = await Promise.all([
+    import('../client/find.js'),
+    import('../launcher/folders.js'),
+    import('../launcher/install.js'),
+    import('../launcher/doctor/weaknesses.js'),
+  ]);
+  const [client, folders] = [findClient(claude), foldersOf(process.env)];
+  const version = await clientVersion(client, folders.env);
+  const outcome = await install(client, folders);
+  const done = {
+    installed: 'Installed the guard',
+    updated: 'Updated the guard',
+    unchanged: 'The guard is already installed',
+  };
+  console.log(printable(`${done[outcome]} in ${folders.config}, for Claude Code ${version}.`));
+  const found = await weaknesses(folders, version, process.cwd());
+  for (const { text, fix } of found) console.log(printable(`\nWarning: ${text} ${fix}`));
+  console.log(found.length === 0 ? NEXT : `\n${NEXT.slice(NEXT.indexOf('\n\n') + 2)}`);
+}
 
 export function defineInstall(program: Command): void {
-  program.command('install').action(() => program.error('cofferdam install is not built yet.', { exitCode: 2 }));
+  program
+    .command('install')
+    .summary("install the guard into the user's Claude Code")
+    .description('Install the guard as a Claude Code plugin, at user scope. Run it again after an upgrade.')
+    .option('--claude <path>', 'the Claude Code to install into (default: `claude` on PATH)')
+    .option(
+      '--managed [folder]',
+      'change nothing, and print managed settings for machines that have this package there',
+    )
+    .addHelpText('after', examples('cofferdam install', 'cofferdam install --managed /opt/cofferdam'))
+    .action(({ claude, managed }: { claude?: string; managed?: string | true }) => {
+      if (managed === undefined) return installForUser(claude);
+      return printManaged(
+        managed === true ? packageRoot() : /^([a-z]:|[\\/])/i.test(managed) ? managed : resolve(managed),
+      );
+    });
 }

@@ -1,5 +1,67 @@
+import { isatty } from 'node:tty';
 import type { Command } from 'commander';
+import { CofferdamError } from '../base/errors.js';
+import { oneLine, printable } from '../base/text.js';
+import { examples } from './options.js';
+
+interface Options {
+  claude?: string;
+  auto?: boolean;
+  moveIn?: boolean;
+}
+
+async function confirm(question: string): Promise<boolean> {
+  const { createInterface } = await import('node:readline/promises');
+  const lines = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
+  const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
+  const answer = await Promise.race([lines.question(`cofferdam: ${oneLine(question)} [y/N] `), closed]);
+  lines.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+async function launch(words: string[], options: Options): Promise<void> {
+  const [boundary, args] = options.auto ? [undefined, words] : [words[0], words.slice(1)];
+  if (!options.auto && !boundary) {
+    throw new CofferdamError('Name a boundary, or `open` for none.', 'For example: cofferdam run bedrock');
+  }
+  const { moveIn, Refusal, run } = await import('../launcher/run.js');
+  const person = {
+    say: (note: string): void => console.error(`cofferdam: ${oneLine(note)}`),
+    confirm: isatty(0) && isatty(2) ? confirm : undefined,
+  };
+  const request = { boundary, claude: options.claude, args, env: process.env, cwd: process.cwd(), person };
+  try {
+    if (options.moveIn) await moveIn(request);
+    else process.exitCode = await run(request);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    console.error(printable(`cofferdam: ${error.message}\n${error.hint}`));
+    process.exitCode = error.exitStatus;
+  }
+}
 
 export function defineRun(program: Command): void {
-  program.command('run').action(() => program.error('cofferdam run is not built yet.', { exitCode: 2 }));
+  program
+    .command('run')
+    .summary('start Claude Code inside a boundary')
+    .description(
+      'Start Claude Code inside a boundary, with the guard and with a config folder of its own. The boundary is ' +
+        'bedrock, vertex, foundry, a name from boundaries.json, or open for none.',
+    )
+    .usage('BOUNDARY [options] [-- CLAUDE_ARGS...]')
+    .argument('[words...]')
+    .option('--claude <path>', 'the Claude Code to start (default: `claude` on PATH)')
+    .option('--auto', 'in place of BOUNDARY: pick it from the working folder, or else from the environment')
+    .option('--move-in', "move the boundary's conversations out of the default config folder, and start nothing")
+    .showHelpAfterError("Claude Code's own options go after `--`, as in: cofferdam run bedrock -- --continue")
+    .addHelpText(
+      'after',
+      examples(
+        'cofferdam run bedrock',
+        'cofferdam run acme -- --continue',
+        'cofferdam run open -- -p "Explain this repository"',
+        'cofferdam run acme --move-in',
+      ),
+    )
+    .action(launch);
 }

@@ -63,7 +63,7 @@ export class LineScanner {
       if (this.startsObject(bytes, at)) {
         const row = emptyRow(line, true);
         after = this.record(bytes, at, bytes.length, row);
-        if (row.uuid || row.sessionId || row.messageId || row.toolIds[0] || row.ours) found.push(row);
+        if (row.uuid || row.sessionId || row.messageId || row.toolIds[0] || row.prompt || row.ours) found.push(row);
         if (after === BROKEN) rereads++;
       }
       at = bytes.indexOf(OPEN_OBJECT, after === BROKEN ? at + 1 : after);

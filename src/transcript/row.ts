@@ -20,6 +20,11 @@ export interface Row {
   toolIds: string[];
   requestId: string | undefined;
   requestedModel: string | undefined;
+  /** Of an `api-request-route` row: where the client says that the next requests go, and how they are signed. */
+  provider: string | undefined;
+  credential: string | undefined;
+  /** The name of the conversation's plan file. */
+  slug: string | undefined;
   /** The whole record, parsed, where it is a small bookkeeping row (no `message`) that names Cofferdam. */
   ours: unknown;
 }
@@ -39,6 +44,9 @@ export function emptyRow(line: number, damaged: boolean): Row {
     toolIds: [],
     requestId: undefined,
     requestedModel: undefined,
+    provider: undefined,
+    credential: undefined,
+    slug: undefined,
     ours: undefined,
   };
 }

@@ -1,0 +1,101 @@
+// The conversations in the client's config folders, and which one a resume means.
+import { existsSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { below } from '../boundary/path.js';
+import { readHistory, type Witnessed } from '../state/history.js';
+import type { Conversation } from '../state/marks.js';
+import type { State } from '../state/state.js';
+import { conversationAt } from '../state/transcripts.js';
+import type { Resume } from './client-arguments.js';
+import { type BoundaryFolder, namesIn } from './folders.js';
+
+/** Past this the client cuts a project's folder name and adds a hash. */
+const MAX_PROJECT_NAME = 200;
+/** The client repeats a conversation's title near the end of its transcript. */
+const TITLE_WINDOW_BYTES = 64 * 1024;
+
+export interface Stored extends Conversation {
+  transcript: string;
+  /** The config folder that holds it. A transcript that was given by its path may lie in none. */
+  folder: string | undefined;
+}
+
+function projectsOf(folder: string, cwd?: string): string[] {
+  const own = cwd?.normalize('NFC').replace(/[^a-zA-Z0-9]/g, '-');
+  const isOwn = (name: string): boolean =>
+    own === undefined ||
+    name === own ||
+    (own.length > MAX_PROJECT_NAME && name.startsWith(own.slice(0, MAX_PROJECT_NAME)));
+  return namesIn(join(folder, 'projects'))
+    .filter(isOwn)
+    .map((name) => join(folder, 'projects', name));
+}
+
+const storedAt = (transcript: string, folder: string | undefined): Stored => ({
+  ...conversationAt(transcript),
+  transcript,
+  folder,
+});
+
+/** Those of one working folder, or of all. */
+export function conversationsIn(folder: string, cwd?: string): Stored[] {
+  return projectsOf(folder, cwd).flatMap((project) =>
+    namesIn(project)
+      .filter((name) => name.endsWith('.jsonl'))
+      .map((name) => storedAt(join(project, name), folder)),
+  );
+}
+
+export function newestFirst(conversations: readonly Stored[]): Stored[] {
+  const dated = conversations
+    .filter(({ sessionId }) => !sessionId.startsWith('agent-'))
+    .map((stored) => ({ stored, time: statSync(stored.transcript, { throwIfNoEntry: false })?.mtimeMs ?? 0 }));
+  return dated.sort((one, other) => other.time - one.time).map(({ stored }) => stored);
+}
+
+async function hasTitle({ files }: State, { transcript }: Stored, title: string): Promise<boolean> {
+  const size = (await files.stat(transcript))?.size ?? 0;
+  const tail = await files.read(transcript, Math.max(0, size - TITLE_WINDOW_BYTES));
+  return new TextDecoder().decode(tail).includes(`"customTitle":${JSON.stringify(title)}`);
+}
+
+/** The conversation that a resume names. Of `folders`, the first that has it counts. */
+export async function findNamed(
+  state: State,
+  resume: Resume,
+  folders: readonly string[],
+  cwd: string,
+): Promise<Stored | undefined> {
+  if (resume.kind === 'latest') return undefined;
+  if (resume.kind === 'search') {
+    const { title } = resume;
+    if (!title) return undefined;
+    for (const stored of folders.flatMap((folder) => newestFirst(conversationsIn(folder, cwd)))) {
+      if (await hasTitle(state, stored, title)) return stored;
+    }
+    return undefined;
+  }
+  const path = resolve(cwd, resume.value);
+  if (basename(resume.value) !== resume.value || path.endsWith('.jsonl')) {
+    const facts = await state.files.stat(path);
+    if (facts?.kind !== 'file') return undefined;
+    for (const folder of folders) {
+      const projects = await state.files.stat(join(folder, 'projects'));
+      const rest = projects && below(projects.realPath, facts.realPath);
+      if (rest?.split('/').length === 2) return storedAt(join(folder, 'projects', rest), folder);
+    }
+    return storedAt(facts.realPath, undefined);
+  }
+  const candidates = folders.flatMap((folder) =>
+    [...projectsOf(folder, cwd), ...projectsOf(folder)].map((project) =>
+      storedAt(join(project, `${resume.value.toLowerCase()}.jsonl`), folder),
+    ),
+  );
+  return candidates.find(({ transcript }) => existsSync(transcript));
+}
+
+/** A boundary's folder is one more witness: it holds what was said there with plugins off. */
+export function historyOf(state: State, stored: Stored, boundaries: readonly BoundaryFolder[]): Promise<Witnessed> {
+  const label = boundaries.find(({ path }) => path === stored.folder)?.label;
+  return readHistory(state, stored, { labels: label ? [label] : [] });
+}
