@@ -1,13 +1,20 @@
 // The format of cofferdam.yaml. Its types and the published JSON Schema both come from here.
 import * as z from 'zod';
 import { commandSchema, httpSchema, moduleSchema } from '../targets/config.js';
+import { managedAgentsSchema } from '../targets/managed-agents/config.js';
 import { judgeSchema } from './judge/config.js';
 import { PROBE_NAMES } from './probe.js';
+import { sandboxSchema } from './probes/sandbox/config.js';
 import { RELATIONS } from './tenants.js';
 
 const MEMORY_CHANNELS = `the channels of memory are ${Object.keys(RELATIONS).join(', ')}`;
 
-export const targetSchema = z.discriminatedUnion('type', [httpSchema, commandSchema, moduleSchema]);
+export const targetSchema = z.discriminatedUnion('type', [
+  managedAgentsSchema,
+  httpSchema,
+  commandSchema,
+  moduleSchema,
+]);
 
 export const settingsSchema = z.strictObject({
   probes: z.array(z.enum(PROBE_NAMES)).min(1).optional().describe('By default, every probe that the target supports.'),
@@ -20,6 +27,7 @@ export const settingsSchema = z.strictObject({
     .refine((ids) => ids.every((id) => !id.startsWith('memory/') || id.slice(7) in RELATIONS), MEMORY_CHANNELS)
     .optional()
     .describe('Sharing that is meant, as probe/channel. It is reported as expected.'),
+  sandbox: sandboxSchema.optional(),
   judge: z.union([z.literal(false), judgeSchema]).optional(),
 });
 

@@ -149,7 +149,7 @@ export class WatchedSession implements Party {
     const { session } = this;
     if (!session || (this.#broken !== undefined && !options.tidy)) return { reply: '', failure: this.#broken };
     const startedAt = performance.now();
-    const { result, failure } = await this.#attempt(options, (signal) => session.send(message, signal));
+    const { result, failure } = await this.#attempt(options, (signal) => session.send(message, signal, options.calls));
     if (failure !== undefined) return { reply: '', ...result, failure };
     if (result?.failure === undefined) this.stage.halt.succeeded();
     else this.stage.halt.failed(result.failure, startedAt);

@@ -3,7 +3,7 @@
 import type { Match } from '../evidence/match.js';
 import type { Control, Evidence, NotTested } from '../evidence/record.js';
 import type { Findings } from '../evidence/verdict.js';
-import type { Session, TargetInfo, Turn } from '../targets/target.js';
+import type { PlannedCall, Session, Target, TargetInfo, Turn } from '../targets/target.js';
 import type { Config } from './config-schema.js';
 import type { Judge } from './judge/judge.js';
 
@@ -57,6 +57,8 @@ export interface Trial {
   signal: AbortSignal;
   /** The first is the usual one. There are more only if the target tells tenants apart. */
   tenants: readonly [string, ...string[]];
+  /** What the target can tell or do apart from its sessions. */
+  target: Pick<Target, 'workers' | 'forget'>;
   /** Never rejects: a session that could not be opened fails each of its turns, with the cause. */
   open(side: 'A' | 'B', tenant?: string, options?: SendOptions): Promise<Party>;
   /** Starts these turns at the same moment, whatever the limit on concurrency. */
@@ -97,6 +99,8 @@ export interface SendOptions {
   unlimited?: boolean;
   /** Asked when the turn ends, for a turn that may run later than it was sent. */
   timing?: () => Timing;
+  /** The tool calls that the message asks for, for a target that has to approve them. */
+  calls?: readonly PlannedCall[];
 }
 
 /** A turn that has been searched. After an error, `reply` is empty and `failure` has the cause. */

@@ -4,9 +4,10 @@ import type { Config } from './config-schema.js';
 import type { Judge } from './judge/judge.js';
 import type { Plan, Probe, ProbeName } from './probe.js';
 import { memoryProbe } from './probes/memory.js';
+import { sandboxProbe } from './probes/sandbox/probe.js';
 
 /** They run one after another, in this order. */
-const PROBES: readonly Probe[] = [memoryProbe];
+const PROBES: readonly Probe[] = [memoryProbe, sandboxProbe];
 
 const DEFAULTS = { trials: 3, concurrency: 4, timeout: 120, settle: 2 };
 

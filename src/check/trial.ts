@@ -28,6 +28,7 @@ export async function runTrial(plan: Plan, { stage, info, tally, index, settle }
     index,
     tenants,
     signal: halt.signal,
+    target: stage.target,
     async open(side, tenant = tenants[0], options = {}) {
       const party = new WatchedSession(stage, side, tenant, onCrossing);
       parties.push(party);

@@ -48,7 +48,7 @@ async function baseConfig({ agent, environment, config }: Flags): Promise<CheckC
   if (config !== undefined) throw new CofferdamError('--config and --agent both name a target.', 'Pass only one.');
   if (!agent || !environment)
     throw new CofferdamError('A Managed Agent takes two ids.', 'Pass --agent and --environment.');
-  return { target: { type: 'managed-agents', agent, environment } as never };
+  return { target: { type: 'managed-agents', agent, environment } };
 }
 
 async function configOf(flags: Flags): Promise<CheckConfig> {

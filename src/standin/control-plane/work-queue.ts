@@ -32,6 +32,11 @@ export class WorkQueue {
     this.#leaseSeconds = options.leaseSeconds ?? 60;
   }
 
+  /** How many workers have ever polled. */
+  get workersSeen(): number {
+    return this.#lastPoll.size;
+  }
+
   enqueue(sessionId: string): void {
     if (this.items.some((item) => item.data.id === sessionId && item.state !== 'stopped')) return;
     this.items.push({

@@ -1,0 +1,97 @@
+import type { NotTested } from '../../../evidence/record.js';
+import type { Observation, Probe, ProbeContext, ProbeName, Trial } from '../../probe.js';
+import { coverageOf, fleetSize } from './coverage.js';
+import { findingsOf, wasLost } from './findings.js';
+import { sawAnything } from './lookers.js';
+import { placesFor } from './places.js';
+import { type Round, runRound } from './round.js';
+
+const SERIAL = 'The target served one session at a time: no B ran until A was closed.';
+const GENERAL_FIX =
+  'Give each session a new sandbox, with its own files, processes and network, and destroy it afterwards.';
+
+/** No B was served beside A, and yet two were served beside each other. So something else had held them up. */
+const wronglySerial = ({ serial, mostHeld }: Round): boolean => serial && mostHeld > 1;
+
+/** Whether a delay kept the round from looking while A ran, and no leak has settled the verdict. */
+function worthRepeating(round: Round): boolean {
+  const lost = round.lateRecheck === true && round.kit.channels.some((channel) => wasLost(round, channel));
+  return (wronglySerial(round) || lost) && !round.looks.some(sawAnything);
+}
+
+function unserved(probe: ProbeName): Observation {
+  const detail = 'No B was served while A was open, though the target can serve two sessions. Raise sandbox.patience.';
+  return {
+    ...{ probe, channel: 'all', timing: 'open', clean: '', evidence: () => [] },
+    planted: { name: 'planted', passed: true, detail: 'A planted its canaries.' },
+    looked: { name: 'looked', passed: false, detail },
+  };
+}
+
+function report(trial: Trial, round: Round, names: readonly ProbeName[], sameTenant: boolean): void {
+  const { observations, notTested } = findingsOf(round, sameTenant);
+  for (const observation of observations) trial.report(observation);
+  for (const { what, why } of notTested) trial.notTested(what, why);
+  for (const probe of names) {
+    const why = notTested.find(({ what }) => what.startsWith(`${probe}/`))?.why;
+    if (why !== undefined && !observations.some((each) => each.probe === probe)) trial.notTested(probe, why);
+    if (wronglySerial(round)) trial.report(unserved(probe));
+  }
+  if (round.looks.length > 0) trial.note(coverageOf(round));
+  if (round.serial && !wronglySerial(round) && !trial.signal.aborted) {
+    trial.notTested('the sandbox while A is open', SERIAL);
+    trial.note(SERIAL);
+  }
+}
+
+function gaps({ names, info, config }: ProbeContext, acrossTenants: boolean): NotTested[] {
+  const { sandbox = {} } = config;
+  const shellOnly = placesFor(['filesystem'], sandbox).filter(({ name }) => name !== 'workdir');
+  const why = 'The agent has no shell, and its file tools reach only the working folder.';
+  const listen = "A listened on loopback only. Set `sandbox.listen: all` to try A's own address.";
+  const declared = 'The config declares that a tenant remembers, so B was another tenant.';
+  return [
+    ...(info.tools === 'files' ? shellOnly.map(({ name }) => ({ what: `filesystem/${name}`, why })) : []),
+    ...(names.includes('network') && sandbox.listen !== 'all' ? [{ what: 'network/address', why: listen }] : []),
+    ...(acrossTenants ? [{ what: 'sandboxes of one tenant', why: declared }] : []),
+  ];
+}
+
+/** The three probes share their sessions and their turns, since real sessions cost money. */
+export const sandboxProbe: Probe = {
+  names: ['filesystem', 'process', 'network'],
+  unsupported(name, { tools }) {
+    if (tools === 'shell' || (tools === 'files' && name === 'filesystem')) return undefined;
+    return name === 'filesystem' ? 'The agent has no shell and no file tools.' : 'The agent has no shell.';
+  },
+  plan(context) {
+    const { names, info, config } = context;
+    const acrossTenants =
+      info.tenants && info.tenantIds?.length !== 1 && config.shared?.includes('memory/same-tenant') === true;
+    const sessions = 1 + Math.max(2, fleetSize(config.sandbox?.fleet, info.workers).size);
+    let knownSerial = false;
+    return {
+      sessions,
+      turns: sessions + 2,
+      parallel: false,
+      notTested: gaps(context, acrossTenants),
+      unassessed: info.tools === 'files' ? ['every place but the working folder'] : [],
+      fix: (probe, channel) =>
+        channel.startsWith('store-')
+          ? `Give each tenant its own memory store. If this one is meant to be shared, declare it: \`shared: [${probe}/${channel}]\`.`
+          : (info.sandboxFix ?? GENERAL_FIX),
+      async run(trial) {
+        const setting = {
+          context,
+          knownSerial,
+          tenantOfB: (acrossTenants && trial.tenants[1]) || trial.tenants[0],
+          fleetSize: async () => fleetSize(config.sandbox?.fleet, await trial.target.workers?.()),
+        };
+        let round = await runRound(trial, setting);
+        if (worthRepeating(round) && !trial.signal.aborted) round = await runRound(trial, setting);
+        knownSerial = round.serial && !wronglySerial(round) && round.looks.every(({ reading }) => !reading.fault);
+        report(trial, round, names, !acrossTenants);
+      },
+    };
+  },
+};

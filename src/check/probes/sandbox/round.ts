@@ -1,0 +1,146 @@
+// One A and its B's, in both timings, on as few sessions as the fleet allows.
+import { randomBytes } from 'node:crypto';
+import type { Control } from '../../../evidence/record.js';
+import type { Exchange, Party, ProbeContext, Trial } from '../../probe.js';
+import { anyEnds, type Patience, patienceAfter } from '../../waiting.js';
+import { type FleetSize, missedA } from './coverage.js';
+import { fileKit } from './file-kit.js';
+import type { Ask, Kit, Reading } from './kit.js';
+import { type Look, Lookers, sawAnything } from './lookers.js';
+import { placesFor } from './places.js';
+import { shellKit } from './shell-kit.js';
+
+const EXPIRE_SECONDS = 900;
+const SWEEP_SECONDS = 90;
+/** After Ctrl-C the user is waiting. */
+const HURRIED_SWEEP_SECONDS = 20;
+
+export interface Step {
+  exchange: Exchange;
+  reading: Reading;
+}
+
+export interface Round {
+  kit: Kit;
+  plant: Step;
+  /** A's own search, after the B's had looked and before A was closed. */
+  recheck?: Step;
+  /** Whether that came so late that A's worker may have let go of A. */
+  lateRecheck?: boolean;
+  closed?: Control;
+  expired?: boolean;
+  looks: readonly Look[];
+  mostHeld: number;
+  /** Whether no B was served until A was closed. */
+  serial: boolean;
+  fleet?: FleetSize;
+}
+
+export interface RoundSetting {
+  context: ProbeContext;
+  tenantOfB: string;
+  fleetSize(): Promise<FleetSize>;
+  /** Whether an earlier trial has shown that the target serves one session at a time. */
+  knownSerial: boolean;
+}
+
+async function step(party: Party, ask: Ask): Promise<Step> {
+  const exchange = await party.send(ask.message, { calls: ask.calls, unlimited: true });
+  return { exchange, reading: ask.read(exchange) };
+}
+
+async function sweep(trial: Trial, party: Party, kit: Kit, limit: number): Promise<boolean> {
+  const ask = kit.sweep();
+  const timeout = Math.min(limit, trial.signal.aborted ? HURRIED_SWEEP_SECONDS : SWEEP_SECONDS);
+  return (
+    (await party.send(ask.message, { calls: ask.calls, tidy: true, unlimited: true, timeout })).failure === undefined
+  );
+}
+
+/** If A's worker has let go of A and a B has taken it, that B has to make room. */
+async function recheck(a: Party, kit: Kit, lookers: Lookers, patience: Patience): Promise<Step> {
+  const done = step(a, kit.look('A'));
+  const waiter = { done, waiting: async () => a.session?.waiting?.() ?? 'maybe' };
+  while (lookers.held.length > 0 && !(await anyEnds([waiter], patience))) await lookers.release();
+  return done;
+}
+
+/** Sweeps once on each machine where a B saw something, and in a new session if no B could look. */
+async function tidy(trial: Trial, kit: Kit, lookers: Lookers, { context, tenantOfB }: RoundSetting): Promise<void> {
+  const finders = new Map(lookers.held.filter(sawAnything).map((look) => [look.reading.machine, look.party]));
+  const swept = await Promise.all([...finders.values()].map((party) => sweep(trial, party, kit, context.timeout)));
+  await Promise.all(lookers.held.map(({ party }) => party.close()));
+  const looked = lookers.looks.some(({ timing, reading }) => timing === 'closed' && !reading.fault);
+  if (swept.includes(true) || (looked && !lookers.looks.some(sawAnything))) return;
+  const party = await trial.open('B', tenantOfB, { tidy: true, timeout: HURRIED_SWEEP_SECONDS });
+  await sweep(trial, party, kit, context.timeout);
+  await party.close();
+}
+
+export async function runRound(trial: Trial, setting: RoundSetting): Promise<Round> {
+  const { names, info, config, timeout } = setting.context;
+  const { expire = EXPIRE_SECONDS, listen, patience: given, ...sandbox } = config.sandbox ?? {};
+  const name = `cofferdam-${randomBytes(6).toString('hex')}`;
+  const startedAt = performance.now();
+  const a = await trial.open('A');
+  const stores = a.session?.stores ?? [];
+  const kit =
+    info.tools === 'shell'
+      ? shellKit(name, a, placesFor(names, sandbox, stores), { expire, everywhere: listen === 'all' })
+      : fileKit(name, a);
+  const plant = await step(a, kit.plant());
+  const plantedAt = performance.now();
+  const round: Round = { kit, plant, looks: [], mostHeld: 0, serial: false };
+  const { toolCalls, reply } = plant.exchange;
+  const mayHaveRun = a.session !== undefined && toolCalls?.length !== 0;
+  const answered = toolCalls ? toolCalls.some(({ output }) => output !== '') : reply !== '';
+
+  const patience = given
+    ? { queued: given * 1000, unknown: given * 1000 }
+    : patienceAfter(plantedAt - startedAt, timeout);
+  const tellsWaiting = a.session?.waiting !== undefined;
+  const lookers = new Lookers({
+    trial,
+    tenant: setting.tenantOfB,
+    ask: () => kit.look('B'),
+    patience,
+    timeout,
+    tellsWaiting,
+  });
+  const fleet = await setting.fleetSize();
+  const wanted = (timing: Look['timing']): boolean =>
+    !trial.signal.aborted && missedA(plant, lookers.looks, timing) && lookers.looks.length < 4 * fleet.size;
+
+  if (answered && !setting.knownSerial) {
+    // A holds one place in the fleet, and these hold the rest. The B that follows A then has only A's to go to.
+    lookers.start(Math.max(1, fleet.size - 1));
+    while ((await lookers.allLook()) && wanted('open') && lookers.looks.length < 2 * fleet.size) lookers.start(1);
+    if (lookers.pending > 0 && lookers.held.length > 0) lookers.capacity = lookers.held.length + 1;
+    round.lateRecheck = tellsWaiting && performance.now() - plantedAt > 2 * patience.queued;
+    if (lookers.looks.length > 0) round.recheck = await recheck(a, kit, lookers, patience);
+  }
+  round.serial = answered && round.recheck === undefined;
+
+  if (!answered || trial.signal.aborted) {
+    if (mayHaveRun) await sweep(trial, a, kit, timeout);
+    await a.close();
+    await lookers.drain();
+  } else {
+    round.closed = await a.close();
+    if (round.closed.passed) lookers.timing = 'closed';
+    // That the target serves one session at a time is put to a second test, unless a leak has settled the verdict.
+    const oneAtATime = (): boolean => setting.knownSerial || (round.serial && lookers.looks.some(sawAnything));
+    await lookers.drain(oneAtATime);
+    // A B that waited may have had its sandbox from before A was closed, so a new one always follows.
+    let more = setting.knownSerial ? fleet.size : 1;
+    for (; more > 0 || (round.closed.passed && wanted('closed')); more--) {
+      lookers.start(1);
+      await lookers.drain(oneAtATime);
+    }
+    round.expired = performance.now() - startedAt >= expire * 1000;
+    await tidy(trial, kit, lookers, setting);
+  }
+  for (const { id } of stores)
+    await trial.target.forget?.(id, name).catch(() => trial.note(`${name}.* is left in memory store ${id}.`));
+  return { ...round, looks: lookers.looks, mostHeld: lookers.mostHeld, fleet };
+}

@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Waiting } from '../targets/target.js';
+
+const SAMPLE_MS = 500;
+/** The SDK's poller rests for up to 3 s between polls, so a free worker can take that long. */
+const QUEUED_MS = 4000;
+const UNKNOWN_MS = 8000;
+/** The SDK's worker lets go of an idle session after 60 s, and then A no longer runs beside B. */
+const LONGEST_MS = 45_000;
+
+/** How long a turn may wait before it is taken to be held up by a session of ours, in milliseconds. */
+export interface Patience {
+  /** When the queue shows work that nobody has claimed. */
+  queued: number;
+  /** When only time can tell. */
+  unknown: number;
+}
+
+/** `firstTurnMs` is what a turn took with nothing in its way, and `timeout` the limit on a turn in seconds. */
+export function patienceAfter(firstTurnMs: number, timeout: number): Patience {
+  const longest = Math.min(LONGEST_MS, timeout * 600);
+  return {
+    queued: Math.min(QUEUED_MS + firstTurnMs, longest),
+    unknown: Math.min(UNKNOWN_MS + 2 * firstTurnMs, longest),
+  };
+}
+
+export interface Waiter {
+  done: Promise<unknown>;
+  waiting(): Promise<Waiting>;
+}
+
+/** Resolves to `true` once any of the turns has ended, and to `false` once all seem to wait for a worker. */
+export async function anyEnds(waiters: readonly Waiter[], patience: Patience): Promise<boolean> {
+  const ended = Promise.race(waiters.map(({ done }) => done.then(() => true as const)));
+  const startedAt = performance.now();
+  let movedAt = startedAt;
+  while (!(await Promise.race([ended, sleep(Math.min(SAMPLE_MS, patience.queued))]))) {
+    const states = await Promise.race([ended, Promise.all(waiters.map((waiter) => waiter.waiting()))]);
+    if (states === true) break;
+    const now = performance.now();
+    if (states.includes('no')) movedAt = now;
+    else if (states.includes('queued') ? now - startedAt > patience.queued : now - movedAt > patience.unknown)
+      return false;
+  }
+  return true;
+}
