@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { CofferdamError, messageOf } from '../base/errors.js';
 import { packageVersion } from '../base/package.js';
 import { type Fields, jsonLog } from './log.js';
@@ -40,6 +41,8 @@ export async function runWorker(options: WorkerOptions, env: NodeJS.ProcessEnv):
   const store = openStore(stateDir, options);
   const { launch, helper } = await prepareSandboxes(sandbox);
 
+  // Under steady work V8 would keep doubling its young heap, which buys nothing for a process that mostly waits.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const log = jsonLog(process.stderr);
   const supervisor = new Supervisor({ settings, launch, store, log });
   let signals = 0;

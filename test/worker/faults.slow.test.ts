@@ -41,12 +41,16 @@ test('the time limit ends a session, even one that has frozen its worker process
   const { startWorker, open } = await deploy(context);
   const worker = startWorker([...NONE, '--time-limit', '5s']);
   const [busy, frozen, sleep] = [await open(), await open(), uniqueSleep()];
-  await Promise.all([hang(busy, sleep), hang(frozen, `test -e once || { touch once; kill -STOP $PPID; ${sleep}; }`)]);
+  const scripts = [sleep, `test -e once || { touch once; kill -STOP $PPID; ${sleep}; }`];
 
-  for (const session of [busy, frozen]) {
-    await worker.logged('session_finished', { session: session.id, outcome: 'time_limit' });
-    expect(session.items()[0].state).toBe('stopped');
-  }
+  await Promise.all(
+    [busy, frozen].map(async (session, at) => {
+      await hang(session, scripts[at]);
+      const item = session.items().at(-1);
+      await worker.logged('session_finished', { work: item.id, outcome: 'time_limit' });
+      expect(item.state).toBe('stopped');
+    }),
+  );
   expect(processesWith(sleep)).toEqual([]);
 });
 
