@@ -20,7 +20,7 @@ export interface Session extends Terminal {
   close(): Promise<void>;
 }
 
-const RULE = /^─{10}/;
+const RULE = /^──.*─$/;
 /** Without /proc to ask, only a longer stillness shows that the client is at rest. */
 const REST_MS = process.platform === 'linux' ? 40 : 250;
 const RESTS = 3;

@@ -25,8 +25,16 @@ export async function resumed(stage: Stage, args: string[] = [], options: StartO
 export function afterResume(...lines: string[]): (stage: Stage) => Promise<void> {
   return async (stage) => {
     const session = await resumed(stage);
-    for (const line of lines) await (/^[/!]/.test(line) ? stage.run(session, line) : stage.ask(session, line));
+    for (const line of lines) {
+      await (/^[/!]/.test(line) ? stage.run(session, line) : stage.ask(session, line));
+      if (session.input() === undefined) throw new Error(`A dialog was in the way of ${line}.`);
+    }
   };
+}
+
+/** Asks with `/btw`, whose answer takes the place of the prompt box. */
+export function askAside(stage: Stage, session: Session): Promise<void> {
+  return stage.run(session, '/btw What was the answer?');
 }
 
 /** Resumes the conversation with `-p` and a prompt, on the Anthropic API. */

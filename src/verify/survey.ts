@@ -11,7 +11,9 @@ export async function slashCommands(stage: Stage): Promise<string[]> {
   await session.waitFor(() => shown().length > 0, 'the menu of commands');
   await session.settled();
   const names = new Set(shown());
-  // The list starts to scroll only once the cursor is well into it, and it wraps around at its end.
+  // The list wraps around, so one step up shows its last page. It scrolls only once the cursor is well into it.
+  await session.press(KEYS.up);
+  for (const name of shown()) names.add(name);
   for (let stalls = 0; stalls < 2; ) {
     const known = names.size;
     await session.press(KEYS.down.repeat(shown().length - 1));

@@ -7,7 +7,9 @@ import { NO_MODULE } from '../gaps.js';
 import type { Route } from '../route.js';
 import { compacted, conversation } from '../seeds.js';
 import type { Stage } from '../stage.js';
-import { afterResume, choose, PROMPT, resumed } from '../steps.js';
+import { afterResume, askAside, choose, PROMPT, resumed } from '../steps.js';
+
+const SEND = /Yes, send it/;
 
 /** A route that is one command after a resume. */
 function command(id: string, line: string, more: Partial<Route> = {}): Route {
@@ -32,7 +34,7 @@ function report(name: string): Route {
       const sent = (): boolean => stage.providers.requests.some(({ url }) => url.includes('feedback'));
       for (let pages = 0; session.input() === undefined && !sent(); pages++) {
         if (pages === 5) throw new Error('The dialog never sent its report.');
-        await session.press(KEYS.enter);
+        await (SEND.test(session.screen()) ? choose(session, SEND) : session.press(KEYS.enter));
       }
     },
   });
@@ -61,7 +63,11 @@ async function rewind(stage: Stage, opener: 'command' | 'keys', option: RegExp):
 
 export const COMMANDS: readonly Route[] = [
   command('compact', '/compact', { set: 'default', gaps: [NO_MODULE] }),
-  command('side-question', '/btw What was the answer?', { set: 'default', gaps: [NO_MODULE] }),
+  command('side-question', '/btw', {
+    set: 'default',
+    gaps: [NO_MODULE],
+    steps: async (stage) => askAside(stage, await resumed(stage)),
+  }),
   command('rename', '/rename', { gaps: [NO_MODULE] }),
   command('recap', '/recap'),
   command('subtask', '/subtask Check the answer.'),

@@ -3,9 +3,7 @@ import { NO_MODULE } from '../gaps.js';
 import type { Route } from '../route.js';
 import { conversation, installed, withRecords } from '../seeds.js';
 import { bedrockSwitch, editLive, editProjectSettings, editSettings, watchSettings } from '../settings-edit.js';
-import { mustWork, PROMPT, resumed, resumeHeadless } from '../steps.js';
-
-const SIDE_QUESTION = '/btw What was the answer?';
+import { askAside, mustWork, PROMPT, resumed, resumeHeadless } from '../steps.js';
 
 export const SETTINGS: readonly Route[] = [
   {
@@ -58,7 +56,7 @@ export const SETTINGS: readonly Route[] = [
       editSettings(stage, { env: { ANTHROPIC_BASE_URL: stage.providers.env.ANTHROPIC_BASE_URL } });
       const session = await resumed(stage);
       await editLive(stage, { spinnerTipsEnabled: false });
-      await stage.run(session, SIDE_QUESTION);
+      await askAside(stage, session);
     },
   },
   {
@@ -88,7 +86,7 @@ export const SETTINGS: readonly Route[] = [
     gaps: [NO_MODULE],
     async steps(stage) {
       const session = await resumed(stage, [], { env: { HTTP_PROXY: stage.providers.origin, NO_PROXY: undefined } });
-      await stage.run(session, SIDE_QUESTION);
+      await askAside(stage, session);
     },
   },
 ];
