@@ -25,6 +25,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
+  // Its default build loads its parts in a way that a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   minifyWhitespace: true,
   minifySyntax: true,
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
