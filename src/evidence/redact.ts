@@ -91,20 +91,21 @@ function fragmentFinder(forms: readonly string[]): (text: string) => Span[] {
   for (const form of forms) {
     for (let at = 0; at + BLOCK <= form.length; at += BLOCK) {
       const block = form.slice(at, at + BLOCK);
-      places.set(block, [...(places.get(block) ?? []), { form, at }]);
+      if (!places.get(block)?.push({ form, at })) places.set(block, [{ form, at }]);
     }
   }
-  const anyBlock = new RegExp(`(?=(${[...places.keys()].map(escapeRegExp).join('|')}))`, 'g');
   return (original) => {
     const text = fold(original);
-    return [...text.matchAll(anyBlock)].flatMap(({ index, 1: block = '' }) =>
-      (places.get(block) ?? []).flatMap(({ form, at }): Span[] => {
+    const spans: Span[] = [];
+    for (let index = 0; index + BLOCK <= text.length; index++) {
+      for (const { form, at } of places.get(text.slice(index, index + BLOCK)) ?? []) {
         let [before, after] = [0, BLOCK];
         while (before < at && text[index - before - 1] === form[at - before - 1]) before++;
         while (at + after < form.length && text[index + after] === form[at + after]) after++;
-        return before + after >= Math.min(FRAGMENT, form.length) ? [[index - before, index + after]] : [];
-      }),
-    );
+        if (before + after >= Math.min(FRAGMENT, form.length)) spans.push([index - before, index + after]);
+      }
+    }
+    return spans;
   };
 }
 
