@@ -1,5 +1,4 @@
 import { count } from '../base/text.js';
-import type { Evidence } from '../evidence/record.js';
 
 export interface Piece {
   text: string;
@@ -8,6 +7,7 @@ export interface Piece {
 }
 
 const MOST_MARKS = 50;
+const GIST_LINE = 120;
 
 /** Splits a text at its marks. Past about `budget` characters it keeps the marks and their surroundings. */
 export function excerpt(text: string, marks: readonly string[] = [], budget = Number.POSITIVE_INFINITY): Piece[] {
@@ -23,11 +23,20 @@ export function excerpt(text: string, marks: readonly string[] = [], budget = Nu
   return [...pieces, ...shorten(text.slice(done), room, 0, 'plain')].filter((piece) => piece.text !== '');
 }
 
-/** An excerpt where nothing can be coloured. */
-export function plainExcerpt({ text, marks }: Pick<Evidence, 'text' | 'marks'>, budget: number): string {
-  return excerpt(text, marks, budget)
-    .map((piece) => piece.text)
-    .join('');
+/** The few lines of a text that matter most: those with a mark, or else its first. */
+export function gist(text: string, marks: readonly string[] = [], most = 4): Piece[] {
+  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== '');
+  // A canary can be split over lines.
+  const parts = marks.flatMap((mark) => mark.split(/\r?\n/)).filter((part) => part.trim() !== '');
+  const marked = lines.filter((line) => parts.some((part) => line.includes(part)));
+  const kept = lines.length <= most ? lines : (marked.length > 0 ? marked : lines).slice(0, most);
+  const shown = excerpt(kept.join('\n'), parts, most * GIST_LINE);
+  const left = lines.length - kept.length;
+  return left === 0 ? shown : [...shown, { text: `\n[… ${count(left, 'more line')}]`, role: 'gap' }];
+}
+
+export function textOf(pieces: readonly Piece[]): string {
+  return pieces.map((piece) => piece.text).join('');
 }
 
 function spansOf(text: string, marks: readonly string[]): [number, number][] {

@@ -37,6 +37,11 @@ export function secondsOf({ startedAt, finishedAt }: RunRecord): number | undefi
   return seconds >= 0 ? seconds : undefined;
 }
 
+/** What was tested. For `verify` that includes the versions, since its result holds for those alone. */
+export function subjectFacts({ kind, subject, versions }: RunRecord): Fact[] {
+  return Object.entries(kind === 'verify' ? { ...subject, ...versions } : subject);
+}
+
 export function runFacts(record: RunRecord): Fact[] {
   const seconds = secondsOf(record);
   const facts: Fact[] = [

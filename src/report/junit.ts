@@ -1,7 +1,7 @@
 import { oneLine, printable } from '../base/text.js';
 import type { RunRecord } from '../evidence/record.js';
 import type { Changes } from './changes.js';
-import { plainExcerpt } from './excerpt.js';
+import { gist, textOf } from './excerpt.js';
 import { notTestedOf, runFacts, secondsOf, settingFacts } from './facts.js';
 import { decisionOf, isCheck, type Result, statusOf } from './status.js';
 
@@ -58,11 +58,11 @@ function caseOf(result: Result, record: RunRecord): Case {
     neutral: 'skipped',
     good: 'passed',
   } as const;
-  const shown = result.evidence.filter((item) => item.marks?.length).slice(0, 4);
+  const shown = result.evidence.filter((item) => item.marks?.length && !item.control).slice(0, 4);
   const body = [
     result.reason,
     ...result.controls.filter(({ passed }) => !passed).map(({ name, detail }) => `Control failed: ${name}. ${detail}`),
-    ...shown.map((item) => `${item.side ?? ''} ${item.label}: ${plainExcerpt(item, 300)}`),
+    ...shown.map((item) => `${item.side ?? ''} ${item.label}: ${textOf(gist(item.text, item.marks))}`),
     result.fix && `Fix: ${result.fix}`,
   ];
   return {

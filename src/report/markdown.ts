@@ -1,7 +1,7 @@
 import { count } from '../base/text.js';
 import type { AuditRecord, CheckRecord, RunRecord, VerifyRecord } from '../evidence/record.js';
 import type { Changes } from './changes.js';
-import { plainExcerpt } from './excerpt.js';
+import { gist, textOf } from './excerpt.js';
 import { METHODS, NOT_COMPLIANCE, notTestedOf, PARTIAL, runFacts, settingFacts, TITLES } from './facts.js';
 import { carrierOf, gridOf } from './grid.js';
 import { fenced, inline, table } from './markdown-text.js';
@@ -120,8 +120,10 @@ function findings(all: readonly Result[]): string[] {
 }
 
 function example({ id, evidence }: Result): string[] {
-  const item = evidence.find(({ side, marks }) => side !== 'A' && marks?.length);
-  return item ? [`What came back in ${inline(`${id} (${item.label})`)}:`, fenced(plainExcerpt(item, 400))] : [];
+  const item = evidence.find(({ side, marks, control }) => side !== 'A' && !control && marks?.length);
+  return item
+    ? [`What came back in ${inline(`${id} (${item.label})`)}:`, fenced(textOf(gist(item.text, item.marks)))]
+    : [];
 }
 
 function controls({ evidenceFor }: RunRecord): string[] {

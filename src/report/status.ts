@@ -45,7 +45,7 @@ export function statusOf(result: Result): Status {
   if (isRoute(result)) {
     if (result.verdict === 'leaked') return { word: result.knownGap ? 'leaked (known gap)' : 'leaked', tone: 'bad' };
     if (result.outcome === 'held' && result.verdict === 'inconclusive') return verdictStatus(result.verdict);
-    if (result.outcome === 'held' && result.unguarded === 'works') return { word: 'works', tone: 'good' };
+    if (result.outcome === 'held' && result.unguarded === 'works') return { word: 'allowed', tone: 'good' };
     return OUTCOMES[result.outcome];
   }
   if (isTranscript(result) && result.providers.length === 0 && result.verdict === 'isolated') {

@@ -1,6 +1,6 @@
 import type { AuditRecord, RunRecord, VerifyRecord } from '../evidence/record.js';
 import type { Changes } from './changes.js';
-import { notTestedOf, PARTIAL } from './facts.js';
+import { notTestedOf, PARTIAL, subjectFacts } from './facts.js';
 import { carrierOf } from './grid.js';
 import {
   decisionOf,
@@ -18,13 +18,12 @@ import { type Cell, faint, type Look, PLAIN, paint, section, statusCell, table }
 
 /** The verdict comes last, where it stays on the screen. */
 export function renderTerminal(record: RunRecord, look: Look = PLAIN, changes?: Changes): string {
-  const facts = { ...record.subject, ...(record.kind === 'verify' ? record.versions : {}) };
   const notTested = notTestedOf(record).map(([what, why]) => ['-', `${what}: ${why}`]);
   const lines = [
     paint(look, 'strong', `Cofferdam ${record.kind}`),
     ...table(
       look,
-      Object.entries(facts).map(([name, value]) => [faint(name), value]),
+      subjectFacts(record).map(([name, value]) => [faint(name), value]),
     ),
     ...body(record, look),
     ...section(look, 'Not tested', table(look, notTested)),

@@ -1,7 +1,17 @@
 import { count } from '../../base/text.js';
 import type { Metric, RunRecord } from '../../evidence/record.js';
 import type { Changes } from '../changes.js';
-import { METHODS, NOT_COMPLIANCE, notTestedOf, PARTIAL, runFacts, settingFacts, TITLES, timeOf } from '../facts.js';
+import {
+  METHODS,
+  NOT_COMPLIANCE,
+  notTestedOf,
+  PARTIAL,
+  runFacts,
+  settingFacts,
+  subjectFacts,
+  TITLES,
+  timeOf,
+} from '../facts.js';
 import {
   decisionOf,
   type Finding,
@@ -33,7 +43,7 @@ export function renderHtml(record: RunRecord, changes?: Changes): string {
     <title>${TITLES[record.kind]}: ${record.verdict}</title>${STYLE}</head><body><main>
     ${verdict(record)}
     ${changes && changeSection(changes)}
-    ${section('picture', 'Where data crossed', record.results, overview(record, shown, anchors))}
+    ${section('picture', record.verdict === 'leaked' ? 'Where data crossed' : 'What was tested', record.results, overview(record, shown, anchors))}
     ${section(
       'findings',
       'What to fix',
@@ -58,7 +68,7 @@ function verdict(record: RunRecord): Markup {
         ${record.kind === 'verify' && html`<p>Decision: ${badge(decisionOf(record))}</p>`}</div>
       <p class="reason">${prose(record.reason)} ${record.partial && html`<b>${PARTIAL}</b>`}</p>
       <ul class="counts">${counts}</ul>
-      ${factList(Object.entries(record.subject))}
+      ${factList(subjectFacts(record))}
     </div>
     ${record.kind === 'check' && record.metrics.length > 0 && html`<ul class="metrics">${record.metrics.map(metric)}</ul>`}
   </header>`;

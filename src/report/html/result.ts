@@ -1,15 +1,15 @@
 import { count } from '../../base/text.js';
 import type { AuditResult, Control, Evidence } from '../../evidence/record.js';
-import { excerpt } from '../excerpt.js';
+import { excerpt, gist, type Piece } from '../excerpt.js';
 import { timeOf } from '../facts.js';
 import { isRoute, isTranscript, type Result, statusOf } from '../status.js';
 import { badge, type Content, html, type Markup, prose, SIGNS, table } from './markup.js';
 
 const MOST_ITEMS = 24;
-const TEXT_BUDGET = 2000;
+const TEXT_BUDGET = 6000;
 
 const KINDS: Record<Evidence['kind'], string> = {
-  prompt: 'Sent',
+  prompt: 'Prompt',
   reply: 'Reply',
   'tool-call': 'Tool call',
   judge: 'Judge',
@@ -40,7 +40,7 @@ export function resultDetails(result: Result, anchor: string, open: boolean): Ma
 function controls(list: readonly Control[]): Content {
   const items = list.map(({ name, passed, detail }) => {
     const tone = passed ? 'good' : 'unsure';
-    return html`<li><b class="${tone}">${SIGNS[tone]} ${name}${passed ? '' : ' (not met)'}</b> ${detail}</li>`;
+    return html`<li><b class="${tone}">${SIGNS[tone]} ${name}${passed ? '' : ' (not met)'}:</b> ${detail}</li>`;
   });
   return list.length > 0 && html`<ul class="controls" aria-label="Controls">${items}</ul>`;
 }
@@ -87,16 +87,27 @@ function itemList(items: readonly Evidence[]): Content {
   ];
 }
 
-function figure({ kind, label, input, text, marks = [], error }: Evidence): Markup {
-  const same = label.toLowerCase() === kind;
-  return html`<figure><figcaption><b>${KINDS[kind]}</b> ${!same && label}${error && ' (error)'}</figcaption>
-    ${input !== undefined && html`<pre class="input">${marked(input, marks)}</pre>`}
-    <pre>${text === '' ? html`<i>empty</i>` : marked(text, marks)}</pre></figure>`;
+/** A long text shows its gist, and folds the whole away under it. */
+function figure({ kind, label, input = '', text, marks = [], error }: Evidence): Markup {
+  const plain = kind === 'note' || label.toLowerCase() === kind;
+  const caption = plain ? label : `${KINDS[kind]}: ${label}`;
+  const [call, output] = [gist(input, [], 2), gist(text, marks)];
+  const isCut = (pieces: Piece[]): boolean => pieces.some(({ role }) => role === 'gap');
+  const whole = isCut(call) || isCut(output);
+  return html`<figure><figcaption>${caption}${error && ' (error)'}</figcaption>
+    ${input !== '' && !isCut(call) && pre(call, 'input')}${pre(output)}
+    ${
+      whole &&
+      html`<details><summary>${isCut(call) ? 'With its input' : 'More of it'}</summary>
+      ${input !== '' && pre(excerpt(input, marks, TEXT_BUDGET), 'input')}${pre(excerpt(text, marks, TEXT_BUDGET))}</details>`
+    }
+    </figure>`;
 }
 
-function marked(text: string, marks: readonly string[]): Content {
-  return excerpt(text, marks, TEXT_BUDGET).map(({ text: piece, role }) => {
-    if (role === 'plain') return piece;
-    return role === 'canary' ? html`<mark>${piece}</mark>` : html`<i>${piece}</i>`;
+function pre(pieces: readonly Piece[], role = 'output'): Markup {
+  const parts = pieces.map(({ text, role }) => {
+    if (role === 'plain') return text;
+    return role === 'canary' ? html`<mark>${text}</mark>` : html`<i>${text}</i>`;
   });
+  return html`<pre class="${role}">${parts.length > 0 ? parts : html`<i>empty</i>`}</pre>`;
 }

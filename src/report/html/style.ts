@@ -48,7 +48,7 @@ h1 { margin: 0; color: var(--ink); font-size: 2.2rem; line-height: 1.2; text-tra
 .reason { font-size: 1.05rem }
 .counts { display: flex; flex-wrap: wrap; gap: 0 1.4rem }
 .counts b { color: var(--ink); font-size: 1.15rem }
-dl { display: flex; flex-wrap: wrap; gap: .5rem 2rem; margin: .7rem 0 0; font-size: .9rem }
+dl { display: flex; flex-wrap: wrap; gap: .5rem 1.5rem; margin: .7rem 0 0; font-size: .85rem }
 .verdict dl { padding-top: .7rem; border-top: 1px solid color-mix(in srgb, var(--ink) 25%, transparent) }
 dt { font-size: .8rem }
 dd { margin: 0 }
@@ -87,7 +87,7 @@ a.cell:hover { text-decoration: underline }
 .links { display: flex; flex-wrap: wrap; gap: .1rem 1rem; font-size: .85rem }
 .result { margin-top: -1px; border: 1px solid var(--line) }
 summary { padding: .4rem .8rem; cursor: pointer }
-summary:hover, .result[open] > summary { background: var(--panel) }
+.result > summary:hover, .result[open] > summary { background: var(--panel) }
 summary .badge { margin: 0 .4rem 0 .2rem }
 .body { padding: .3rem 1rem .8rem; scroll-margin-top: 4rem; outline: none }
 ul.body { margin: 0; padding-left: 2rem; font-size: .85rem }
@@ -98,7 +98,8 @@ ul.body { margin: 0; padding-left: 2rem; font-size: .85rem }
 .run { margin-top: 1rem; padding-top: .6rem; border-top: 1px solid var(--line); font-size: 1rem }
 .sides { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); gap: 1rem; margin-top: .9rem }
 figure { margin: 0 0 .6rem }
-figcaption { font-size: .8rem }
+figcaption { font-size: .8rem; font-weight: 600 }
+figure summary { padding: .15rem 0; color: var(--link); font-size: .8rem }
 pre {
   margin: 0; padding: .5rem .7rem; border: 1px solid var(--line); background: var(--panel);
   font-size: .78rem; white-space: pre-wrap; overflow: hidden; unicode-bidi: isolate;
@@ -124,10 +125,10 @@ mark { padding: 0 1px; outline: 1px solid #8a6d00; background: #ffe066; color: #
   body { font-size: .95rem }
   main { max-width: none; padding: 0 }
   a { color: inherit; text-decoration: none }
-  .screen, .back { display: none }
+  .screen, .back, figure details:not([open]) { display: none }
   summary { list-style: none }
   .result:is(.bad, .unsure)::details-content { content-visibility: visible }
   tr, figure, .finding, .metrics li { break-inside: avoid }
-  h2, h3, .group, .result:is(.bad, .unsure) summary { break-after: avoid }
+  h2, h3, .group, .result:is(.bad, .unsure) > summary { break-after: avoid }
 }
 </style>`;

@@ -4,23 +4,23 @@ import { groupBy, mostUrgentFirst, scoreOf, statusOf, verdictStatus } from '../s
 import { type Cell, faint, type Look, section, statusCell, table } from './look.js';
 import { quote } from './quote.js';
 
-/** For each probe, B's last reply and the judge in its most urgent result. Every tool call is shown, once. */
+/** For each probe, B's reply and the judge in its most urgent result. Every tool call is shown, once. */
 export function checkEvidence({ results }: CheckRecord, look: Look): string[] {
   const keyOf = (item: Evidence): string => JSON.stringify([item.side, item.label, item.input, item.text]);
   const shown = new Set<string>();
-  return [...groupBy(mostUrgentFirst(results), (result) => result.probe)].flatMap(([probe, own]) => {
-    const [{ evidence }] = own;
+  return [...groupBy(results, (result) => result.probe)].flatMap(([probe, own]) => {
+    const evidence = mostUrgentFirst(own)[0]?.evidence ?? [];
     const replies = evidence.filter(({ kind, side }) => kind === 'reply' && side !== 'A');
     const all = own.flatMap((result) => result.evidence);
     const items = [
       ...all.filter(({ kind }) => kind === 'tool-call'),
-      replies.find(({ marks }) => marks?.length) ?? replies.at(-1),
+      replies.find(({ marks }) => marks?.length) ?? replies[0],
       [...evidence, ...all].find(({ kind }) => kind === 'judge'),
     ].filter((item) => item !== undefined);
     const lines = [...groupBy(items, keyOf)].flatMap(([key, copies]) => {
       if (shown.has(key)) return [];
       shown.add(key);
-      return quote(look, { ...copies[0], marks: copies.flatMap((copy) => copy.marks ?? []) }, 400);
+      return quote(look, { ...copies[0], marks: copies.flatMap((copy) => copy.marks ?? []) });
     });
     return section(look, `Evidence: ${probe}`, lines);
   });

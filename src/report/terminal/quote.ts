@@ -1,18 +1,18 @@
 import { oneLine, printable } from '../../base/text.js';
 import type { Evidence } from '../../evidence/record.js';
-import { excerpt } from '../excerpt.js';
+import { excerpt, gist, type Piece } from '../excerpt.js';
 import { type Look, paint } from './look.js';
 
 /** An agent's words, each line behind a bar so that none can pose as a line of ours. */
-export function quote(look: Look, item: Evidence, budget: number): string[] {
-  const head = [item.side, item.label, item.error ? '(error)' : undefined].filter(Boolean).join(' ');
-  const input = item.input === undefined ? [] : block(look, '>', oneLine(item.input), [], 160);
-  return [`  ${oneLine(head)}`, ...input, ...block(look, '|', item.text, item.marks ?? [], budget)];
+export function quote(look: Look, { side, label, error, input, text, marks }: Evidence): string[] {
+  const head = [side, label, error && '(error)'].filter(Boolean).join(' ');
+  const call = input === undefined ? [] : block(look, '>', excerpt(oneLine(input), [], 80));
+  return [`  ${oneLine(head)}`, ...call, ...block(look, '|', gist(text, marks))];
 }
 
-function block(look: Look, bar: string, text: string, marks: string[], budget: number): string[] {
-  const painted = excerpt(text.trimEnd(), marks, budget).map(({ text: piece, role }) =>
-    printable(piece.replaceAll('\r\n', '\n'))
+function block(look: Look, bar: string, pieces: readonly Piece[]): string[] {
+  const painted = pieces.map(({ text, role }) =>
+    printable(text)
       .split('\n')
       .map((line) => (role === 'plain' ? line : paint(look, role === 'gap' ? 'faint' : 'canary', line)))
       .join('\n'),
@@ -20,6 +20,5 @@ function block(look: Look, bar: string, text: string, marks: string[], budget: n
   return painted
     .join('')
     .split('\n')
-    .filter((line) => line.trim() !== '')
-    .map((line) => `    ${paint(look, 'faint', bar)} ${line}`);
+    .map((line) => `    ${paint(look, 'faint', bar)} ${line}`.trimEnd());
 }
