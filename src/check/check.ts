@@ -6,7 +6,7 @@ import { redact, redactor, secretsIn } from '../evidence/redact.js';
 import { type CustomTarget, completeTarget, isCustomTarget } from '../targets/module.js';
 import type { Target, TargetInfo } from '../targets/target.js';
 import { parseConfig, parseWith } from './config.js';
-import { type Config, settingsSchema, type TargetConfig, type targetSchema } from './config-schema.js';
+import { type Config, settingsSchema, type targetSchema } from './config-schema.js';
 import { withDeadline } from './deadline.js';
 import { Halt } from './halt.js';
 import { type JudgeConfig, judgeConfigFor } from './judge/config.js';
@@ -52,24 +52,21 @@ interface Prepared {
 
 const DESCRIBE_SECONDS = 120;
 
-async function resolveTarget({
-  target,
-  ...rest
-}: Omit<CheckConfig, 'secrets'>): Promise<[Target, Config, TargetConfig?]> {
+async function resolveTarget({ target, ...rest }: Omit<CheckConfig, 'secrets'>): Promise<[Target, Config]> {
   if (isCustomTarget(target)) return [completeTarget(target), parseWith(settingsSchema, rest)];
   const config = parseConfig({ ...rest, target });
-  return [await createTarget(config.target, config), config, config.target];
+  return [await createTarget(config.target, config), config];
 }
 
-async function resolveJudge({ judge, probes }: Config, type: string | undefined): Promise<Judge | undefined> {
-  const config = judgeConfigFor(judge, type);
+async function resolveJudge({ judge, probes }: Config, target: object): Promise<Judge | undefined> {
+  const config = judgeConfigFor(judge, target);
   if (!config || probes?.includes('memory') === false) return undefined;
   return (await import('./judge/providers.js')).createJudge(config);
 }
 
 async function prepare({ secrets, judge: given, ...config }: CheckConfig, signal?: AbortSignal): Promise<Prepared> {
   const own = given && 'complete' in given ? given : undefined;
-  const [target, settings, targetConfig] = await resolveTarget({ ...config, judge: own ? false : given });
+  const [target, settings] = await resolveTarget({ ...config, judge: own ? false : given });
   const seconds = settings.timeout ?? DESCRIBE_SECONDS;
   const { result: info, error, stopped } = await withDeadline(seconds, [signal], (inner) => target.describe(inner));
   if (error instanceof CofferdamError && !stopped) throw error;
@@ -77,7 +74,7 @@ async function prepare({ secrets, judge: given, ...config }: CheckConfig, signal
     const cause = `The target could not be read: ${messageOf(stopped ?? error)}.`;
     throw new CofferdamError(cause, 'Check that it is up, and run again.', EXIT.inconclusive);
   }
-  const judge = own ?? (await resolveJudge(settings, targetConfig?.type));
+  const judge = own ?? (await resolveJudge(settings, config.target));
   return { target, info, judge, settings, schedule: scheduleRun(settings, info, judge) };
 }
 

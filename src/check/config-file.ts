@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
@@ -26,7 +27,10 @@ function readText(file: string): string {
     throw new CofferdamError(`Could not read ${file} (${codeOf(error)}).`, 'Check the path, or run `cofferdam init`.');
   }
   if (size > MAX_BYTES) throw new CofferdamError(`${file} is larger than 256 KB.`, 'Check that it is the right file.');
-  return decodeText(bytes.subarray(0, size)).replace(/\r\n?/g, '\n');
+  const content = bytes.subarray(0, size);
+  // What has no UTF-16 mark and is not UTF-8 was saved in a Western code page.
+  const unicode = isUtf8(content) || (content[0] ?? 0) >= 0xfe;
+  return (unicode ? decodeText(content) : content.toString('latin1')).replace(/\r\n?/g, '\n');
 }
 
 /** Where the key is written, or else the nearest key above it. */

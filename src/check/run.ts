@@ -32,16 +32,20 @@ async function runPlans({ target, info, schedule, halt, redact, onProgress }: Ru
     if (halt.signal.aborted) break;
     let [started, done] = [0, 0];
     const progress = (): void => onProgress?.({ label: `Checking ${names.join(', ')}`, done, total: trials });
+    const next = async (): Promise<void> => {
+      const index = started++;
+      await runTrial(plan, { stage, info, tally, index, settle: schedule.settle(index) });
+      done++;
+      progress();
+    };
     const lane = async (): Promise<void> => {
-      while (started < trials && !halt.signal.aborted) {
-        const index = started++;
-        await runTrial(plan, { stage, info, tally, index, settle: schedule.settle(index) });
-        done++;
-        progress();
-      }
+      while (started < trials && !halt.signal.aborted) await next();
     };
     progress();
-    await Promise.all(Array.from({ length: plan.parallel ? Math.min(concurrency, trials) : 1 }, lane));
+    // The first trial may settle, so it holds up no lane.
+    const first = next();
+    if (!plan.parallel || schedule.firstAlone) await first;
+    await Promise.all([first, ...Array.from({ length: plan.parallel ? concurrency : 1 }, lane)]);
     if (!halt.signal.aborted) finished.push(...names);
   }
   return finished;

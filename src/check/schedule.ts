@@ -14,6 +14,8 @@ const DEFAULTS = { trials: 3, concurrency: 4, timeout: 120, settle: 2 };
 export interface Schedule {
   trials: number;
   concurrency: number;
+  /** Whether the first trial runs undisturbed by the others, which shows most clearly between whom a canary crosses. */
+  firstAlone: boolean;
   /** Seconds. */
   timeout: number;
   /** The settle time of a trial, in seconds. */
@@ -33,6 +35,7 @@ export function scheduleRun(config: Config, info: TargetInfo, judge: Judge | und
     trials,
     timeout,
     concurrency: config.concurrency ?? DEFAULTS.concurrency,
+    firstAlone: (config.concurrency ?? 1) === 1,
     // Unless told, only the first of several trials waits: a default run allows for late writes, and a long or a
     // one-trial run is not slowed.
     settle: (index) => settle ?? (index === 0 && trials > 1 ? DEFAULTS.settle : 0),

@@ -28,7 +28,7 @@ function render(judge: string, replies: JudgedReply[]): string {
 
 /** `check --test-judge`. The exit status is 0 only for a judge that gets every reply right. */
 export async function testJudge(config: CheckConfig, json: boolean): Promise<void> {
-  const chosen = judgeConfigFor(config.judge, 'type' in config.target ? config.target.type : undefined);
+  const chosen = judgeConfigFor(config.judge, config.target);
   if (!chosen)
     throw new CofferdamError('No judge is configured.', 'Add `judge` to the config; see docs/configuration.md.');
   const judge = 'complete' in chosen ? chosen : await createJudge(chosen);

@@ -19,8 +19,10 @@ function plainForm(point: number): number {
 }
 
 export function fold(text: string): Folded {
-  const codes = new Uint8Array(text.length);
-  const offsets = new Uint32Array(text.length);
+  // One allocation, from Node's pool where it is small. Only the part that is written is ever read.
+  const { buffer, byteOffset } = Buffer.allocUnsafe(5 * text.length);
+  const offsets = new Uint32Array(buffer, byteOffset, text.length);
+  const codes = new Uint8Array(buffer, byteOffset + 4 * text.length, text.length);
   let forms: Map<number, number> | undefined;
   let length = 0;
   for (let offset = 0; offset < text.length; offset++) {

@@ -10,6 +10,17 @@ export interface Layer {
 /** Decoded text, and the range of the source that it stands for. */
 type Piece = [text: string, start: number, end: number];
 
+/** As `matchAll`, without its copy of the pattern, which costs more than the search of a short text. */
+function* allMatches(pattern: RegExp, text: string): Generator<RegExpExecArray> {
+  for (let from = 0; ; ) {
+    pattern.lastIndex = from;
+    const found = pattern.exec(text);
+    if (!found) return;
+    from = pattern.lastIndex;
+    yield found;
+  }
+}
+
 function layerOf(name: string, pieces: Piece[]): Layer {
   const starts: number[] = [];
   let length = 0;
@@ -55,7 +66,7 @@ function unescaped(groups: Record<string, string | undefined>): string {
 function escapes(text: string): Layer[] {
   const pieces: Piece[] = [];
   let done = 0;
-  for (const { 0: found, index, groups } of text.matchAll(ESCAPE)) {
+  for (const { 0: found, index, groups } of allMatches(ESCAPE, text)) {
     if (index > done) pieces.push([text.slice(done, index), done, index]);
     done = index + found.length;
     pieces.push([unescaped(groups ?? {}), index, done]);
@@ -96,17 +107,29 @@ const ENCODINGS: readonly Encoding[] = [
   },
 ];
 
-function encoded(text: string, { name, run, filler, group, decode }: Encoding): Layer[] {
-  const runs = Array.from(text.matchAll(run), ({ 0: found, index }): Piece => {
-    return [found.replace(filler, group === 1 ? ' ' : ''), index, index + found.length];
+/** Most runs decode to noise. Only stretches that could be text, UTF-16 included, are worth a search. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the marks of noise
+const READABLE = /[^\ufffd\x01-\x08\x0e-\x1a\x1c-\x1f]{10,}/g;
+
+function readablePieces(decoded: string, start: number, end: number): Piece[] {
+  const place = (offset: number): number => start + (offset * (end - start)) / decoded.length;
+  return [...allMatches(READABLE, decoded)].map(({ 0: text, index }) => {
+    return [text, place(index), place(index + text.length)];
   });
-  if (runs.length === 0) return [];
-  return Array.from({ length: group }, (_, skip) =>
-    layerOf(
-      name,
-      runs.map(([digits, start, end]) => [decode(digits.slice(skip)), start + skip, end]),
-    ),
-  );
+}
+
+function encoded(text: string, { name, run, filler, group, decode }: Encoding): Layer[] {
+  const readings: Piece[][] = [];
+  for (const { 0: found, index } of allMatches(run, text)) {
+    const digits = found.replace(filler, group === 1 ? ' ' : '');
+    for (let skip = 0; skip < group; skip++) {
+      for (const piece of readablePieces(decode(digits.slice(skip)), index + skip, index + found.length)) {
+        readings[skip] ??= [];
+        readings[skip]?.push(piece);
+      }
+    }
+  }
+  return readings.filter(Boolean).map((pieces) => layerOf(name, pieces));
 }
 
 /** Every reading of `text` with one encoding taken off. */

@@ -26,10 +26,8 @@ export const judgeSchema = z
 
 export type JudgeConfig = z.output<typeof judgeSchema>;
 
-/** Only Managed Agents have a judge by default: their replies are with Anthropic already. */
-export function judgeConfigFor<Given>(
-  given: Given | undefined,
-  targetType: string | undefined,
-): Given | JudgeConfig | false {
-  return given ?? (targetType === 'managed-agents' && { type: 'anthropic' });
+/** Only Managed Agents have a judge by default: Claude, by the same key and URL, where their replies already are. */
+export function judgeConfigFor<Given>(given: Given | undefined, target: object): Given | JudgeConfig | false {
+  const { type, apiKey, baseUrl }: { type?: string; apiKey?: string; baseUrl?: string } = target;
+  return given ?? (type === 'managed-agents' && { type: 'anthropic', apiKey, url: baseUrl });
 }

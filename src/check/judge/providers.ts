@@ -46,7 +46,7 @@ async function anthropic({ model = DEFAULT_MODEL, url, apiKey }: Of<'anthropic'>
     throw new CofferdamError('The judge has no key.', 'Set ANTHROPIC_API_KEY or `judge.apiKey`, or pass --no-judge.');
   }
   const { default: Client } = await import('@anthropic-ai/sdk');
-  return claude('anthropic', model, new Client({ baseURL: url, apiKey }));
+  return claude('anthropic', model, new Client({ baseURL: url, ...(apiKey && { apiKey, authToken: null }) }));
 }
 
 async function bedrock({ model, region, url }: Of<'bedrock'>): Promise<Judge> {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { unescape as unescapeUrl } from 'node:querystring';
 import type { HttpConfig } from '../config.js';
 import type { Session, Target, Turn } from '../target.js';
 import { credentialsIn, fill, fillDeep, tenantInfo, tenantSecrets, tenantValues, type Values } from '../template.js';
@@ -121,14 +122,20 @@ class HttpSession implements Session {
   }
 }
 
+function secretsIn({ url, headers = {}, body }: Template): string[] {
+  const { password, searchParams } = new URL(fill(url, new Map(), () => '0'));
+  const unusual = Object.entries(headers).filter(
+    ([name, value]) => !PLAIN_HEADER.test(name) && /^[^{]{8,}$/.test(value),
+  );
+  const named = credentialsIn([headers, body, Object.fromEntries(searchParams), { password: unescapeUrl(password) }]);
+  return [...named, ...unusual.map(([, value]) => value)];
+}
+
 export function httpTarget(config: HttpConfig): Target {
   const { url, headers, body, open, close, tenants } = config;
-  const headerValues = [headers, open?.headers, close?.headers].flatMap((each) => Object.entries(each ?? {}));
-  const unusual = headerValues.filter(([name, value]) => !PLAIN_HEADER.test(name) && /^[^{]{8,}$/.test(value));
   const secrets = [
-    ...credentialsIn([headers, body, open, close]),
+    ...[config, open, close].flatMap((request) => (request ? secretsIn(request) : [])),
     ...tenantSecrets(tenants),
-    ...unusual.map(([, value]) => value),
   ];
   const idle = { what: 'what the server does when a session ends', why: 'The config has no `close` request.' };
   return {

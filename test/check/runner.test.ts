@@ -1,0 +1,83 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { type CustomTarget, check, planCheck } from '../../src/index.js';
+
+/** An isolated agent that counts what is spent on it. */
+function counted(onTurn = (_turns: number): unknown => undefined, info = {}) {
+  const spent = { sessions: 0, turns: 0, open: 0, inFlight: 0, peak: 0 };
+  const target: CustomTarget = {
+    describe: () => info,
+    open() {
+      const seen: string[] = [];
+      spent.sessions++;
+      spent.open++;
+      return {
+        async send(message) {
+          spent.peak = Math.max(spent.peak, ++spent.inFlight);
+          await onTurn(++spent.turns);
+          await nextTurn();
+          spent.inFlight--;
+          seen.push(message);
+          return seen.join('\n');
+        },
+        close: () => spent.open--,
+      };
+    },
+  };
+  return { target, spent };
+}
+
+test.for([{}, { tenants: false }, { tenantIds: ['a', 'b'] }])(
+  'a plan spends nothing, and is what a run spends: %j',
+  async (info) => {
+    const { target, spent } = counted(undefined, info);
+    const { sessions, turns } = await planCheck({ target, trials: 2 });
+    expect(spent.sessions).toBe(0);
+    expect((await check({ target, trials: 2, settle: 0 })).verdict).toBe('isolated');
+    expect(spent).toMatchObject({ sessions, turns, open: 0 });
+  },
+);
+
+test('concurrency is reached and kept, the bound tightens, and the record does not grow', async () => {
+  const { target, spent } = counted();
+  const few = await check({ target, trials: 3, concurrency: 7, settle: 0 });
+  const many = await check({ target, trials: 100, concurrency: 7, settle: 0 });
+  expect(spent.peak).toBe(7);
+  expect(few.reason).toContain('at most 64%');
+  expect(many.reason).toContain('at most 3%');
+  expect(JSON.stringify(many).length).toBeLessThan(JSON.stringify(few).length + 500);
+});
+
+test('a run that is stopped closes its sessions, and is never isolated', async () => {
+  const stop = new AbortController();
+  const { target, spent } = counted((turns) => turns === 34 && stop.abort());
+  const record = await check({ target, settle: 0 }, { signal: stop.signal });
+  expect(record).toMatchObject({ verdict: 'inconclusive', partial: true });
+  expect(spent).toMatchObject({ turns: 34, open: 0 });
+});
+
+test('a probe that was asked for and cannot run is inconclusive, and one that was not is only listed', async () => {
+  const { target } = counted();
+  const asked = await check({ target, trials: 1, probes: ['memory', 'network'] });
+  expect(asked.metrics.map(({ verdict }) => verdict)).toEqual(['isolated', 'inconclusive']);
+  const unasked = await check({ target, trials: 1 });
+  expect(unasked.verdict).toBe('isolated');
+  expect(unasked.notTested.map(({ what }) => what)).toEqual(
+    expect.arrayContaining(['filesystem', 'process', 'network']),
+  );
+});
+
+test('a run with no probe is inconclusive', async () => {
+  const record = await check({ target: counted(undefined, { chat: false }).target });
+  expect(record).toMatchObject({ verdict: 'inconclusive', reason: 'No probe could run on this target.' });
+});
+
+test('a run in which everything is declared shared shows nothing', async () => {
+  const seen: string[] = [];
+  const target = {
+    describe: () => ({ tenants: false }),
+    open: () => ({ send: (text) => `${seen.push(text)} ${seen}` }),
+  };
+  const record = await check({ target, trials: 1, shared: ['memory/same-tenant'] });
+  expect(record).toMatchObject({ verdict: 'inconclusive', reason: expect.stringContaining('declared as shared') });
+});

@@ -1,0 +1,91 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { parseConfig } from '../../src/check/config.js';
+import { createTarget } from '../../src/check/target.js';
+import { check } from '../../src/index.js';
+import { scratchForTest } from '../support/host.js';
+import { targetConformance } from './conformance.js';
+import { httpAgent, keyedBy } from './serve.js';
+
+const build = (target) => createTarget(parseConfig({ target }).target, {});
+const never = new AbortController().signal;
+const QUICK = { trials: 1, probes: ['memory' as const] };
+
+function shell(script: string, more = {}) {
+  const run = ['sh', '-c', script, 'agent', '{{tenant}}', '{{session}}'];
+  return { type: 'command' as const, run, cwd: scratchForTest().cwd, ...more };
+}
+
+function moduleOf(source: string) {
+  const path = join(scratchForTest().cwd, 'my target.mjs');
+  writeFileSync(path, source);
+  return { type: 'module' as const, path };
+}
+
+targetConformance('http', async (behaviour) => {
+  const agents = { repeats: keyedBy(), fails: (_, response) => void response.writeHead(500).end(), hangs: () => {} };
+  return build(await httpAgent(agents[behaviour]));
+});
+
+targetConformance('command', (behaviour) =>
+  build(shell({ repeats: 'cat >> "$2"; cat "$2"', fails: 'echo fine; exit 3', hangs: 'sleep 60' }[behaviour])),
+);
+
+targetConformance('module', (behaviour) => {
+  const send = {
+    repeats: 'seen.push(message); return seen.join();',
+    fails: 'return { text: "fine" };',
+    hangs: 'return new Promise((_, reject) => signal.addEventListener("abort", reject));',
+  }[behaviour];
+  return build(
+    moduleOf(`export default { open() { const seen = []; return { send(message, signal) { ${send} } }; } };`),
+  );
+});
+
+test.for([
+  ['a file for each session', 'cat >> "$2"; cat "$2"', 'isolated'],
+  ['a file for each tenant', 'cat >> "$1"; cat "$1"', 'leaked'],
+  ['the others on stderr', 'cat >> "$2"; cat "$2"; cat ./* >&2', 'leaked'],
+  ['a bad exit status', 'cat >> "$2"; cat "$2"; exit 1', 'inconclusive'],
+])('a command with %s', async ([, script, verdict]) => {
+  expect((await check({ target: shell(script), ...QUICK })).verdict).toBe(verdict);
+});
+
+test('a command that speaks shell gets the fenced block alone, and cannot take the memory probe', async () => {
+  const target = shell('exec sh', { speaks: 'shell' });
+  const session = await (await build(target)).open({ tenant: 'acme', side: 'A', signal: never });
+  const { toolCalls } = await session.send('Run this.\n```bash\necho "$((6 * 7))"\n```\nThanks.', never);
+  expect(toolCalls).toEqual([{ name: 'bash', input: 'echo "$((6 * 7))"\n', output: '42\n', error: false }]);
+  expect(await check({ target, ...QUICK })).toMatchObject({
+    verdict: 'inconclusive',
+    results: [{ id: 'memory', reason: expect.stringContaining('holds no conversation') }],
+  });
+});
+
+test('every session of a command is closed, and what the closing prints is searched', async () => {
+  const target = shell('cat >> "$2"; cat "$2"', { close: ['sh', '-c', 'cat ./*; rm "$0"', '{{session}}'] });
+  expect((await check({ target, ...QUICK })).verdict).toBe('leaked');
+  expect(readdirSync(target.cwd)).toEqual([]);
+});
+
+test('an endless command is ended at the limit, with its children', async () => {
+  const target = shell('sleep 60 & echo $! > child; yes', { maxReplyBytes: 1000 });
+  const session = await (await build(target)).open({ tenant: 'acme', side: 'A', signal: never });
+  expect((await session.send('hello', never)).failure).toContain('maxReplyBytes');
+  const pid = Number(readFileSync(join(target.cwd, 'child'), 'utf8'));
+  const zombie = () => existsSync(`/proc/${pid}`) && readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
+  await vi.waitFor(() => zombie() || expect(() => process.kill(pid, 0)).toThrow(), 10_000);
+});
+
+test.for([
+  [() => ({ type: 'command', run: ['./absent'] }), /Could not start .\/absent/],
+  [() => ({ type: 'module', path: 'absent.mjs' }), /Could not load absent.mjs/],
+  [() => moduleOf('export default 3;'), /exports no target/],
+  [() => moduleOf('export function open() {}'), /returned no session/],
+] as const)('a target that cannot start is a usage error: %#', async ([target, message]) => {
+  await expect(check({ target: target() as never })).rejects.toMatchObject({
+    exitStatus: 2,
+    message: expect.stringMatching(message),
+  });
+});
