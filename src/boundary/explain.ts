@@ -11,17 +11,20 @@ export interface Explanation {
   next: string;
 }
 
+const release = (session: string): string => `\`cofferdam release ${session} --reason "…"\``;
+
 function wayBack(labels: readonly Label[], session: string, config: Config): string {
   const [label] = labels;
-  const release = `  cofferdam release ${session} --reason "…"`;
-  if (!label || labels.length > 1) return `No one place may hold all of it. To free it, run in a terminal:\n${release}`;
+  if (!label || labels.length > 1) return `No one place may hold all of it. To free it, run ${release(session)}.`;
   if (label.fingerprint && !boundaryFor(label, config)) {
-    return `boundaries.json has no "${label.name}" any more. Put it back, or free the conversation in a terminal:\n${release}`;
+    return `boundaries.json has no "${label.name}" any more. Put it back, or run ${release(session)}.`;
   }
-  const run = `To continue it, exit and run:\n  cofferdam run ${label.name} -- --resume ${session}`;
-  return label.fingerprint ? run : `${run}\nor\n  ${PROVIDERS[label.provider].switch}=1 claude --resume ${session}`;
+  const run = `To continue it, exit and run \`cofferdam run ${label.name} -- --resume ${session}\``;
+  if (label.fingerprint) return `${run}.`;
+  return `${run} or \`${PROVIDERS[label.provider].switch}=1 claude --resume ${session}\`.`;
 }
 
+/** Each part is one line, because the client shows a hook's line breaks as garbage. */
 export function explain(objection: Objection, place: Place, sessionId: string, config: Config): Explanation {
   const [here, session] = [describePlace(place), shellQuote(sessionId)];
   switch (objection.kind) {
@@ -33,17 +36,17 @@ export function explain(objection: Objection, place: Place, sessionId: string, c
     case 'unadopted':
       return {
         why: `This conversation was held on ${describeLabel(objection.label)} under no named boundary, and this session is ${here}.`,
-        next: `If it is that boundary's, confirm it once in a terminal:\n  cofferdam adopt ${session} ${objection.boundary.name}`,
+        next: `If it is that boundary's, confirm that once with \`cofferdam adopt ${session} ${objection.boundary.name}\`.`,
       };
     case 'folder':
       return {
         why: `This folder belongs to ${describeLabel(labelOf(objection.owner))}, and this session is ${here}.`,
-        next: `To work here, exit and run:\n  cofferdam run ${objection.owner.name}`,
+        next: `To work here, exit and run \`cofferdam run ${objection.owner.name}\`.`,
       };
     case 'unknown-origin':
       return {
         why: 'Nothing tells where this conversation was held, and boundaries.json blocks those of unknown origin.',
-        next: `Say where it belongs, in a terminal:\n  cofferdam adopt ${session} BOUNDARY\nor\n  cofferdam release ${session} --reason "…"`,
+        next: `Say where it belongs with \`cofferdam adopt ${session} BOUNDARY\`, or run ${release(session)}.`,
       };
   }
 }

@@ -80,6 +80,11 @@ export function failure(error: unknown): string {
   return printable(`Cofferdam blocked this, because it cannot tell whether it is safe. ${messageOf(error)} ${hint}`);
 }
 
+/** A block in the words for the start of a session, when nothing has been tried yet. */
+export function asWarning(block: string): string {
+  return block.replace('Cofferdam blocked this', 'Cofferdam has locked this session');
+}
+
 /** A log that cannot be written changes no decision. */
 export async function log(state: State, entry: LogEntry | undefined): Promise<void> {
   if (entry) await appendLog(state, entry).catch(() => {});
@@ -91,7 +96,7 @@ export function judge(session: Session, history: Witnessed, resumeId = session.c
   const objection = decide(history, place, folders, config);
   if (!objection) return {};
   const { why, next } = explain(objection, place, resumeId, config);
-  return object(session, objection.kind, `${why}\n${next}`, history.labels);
+  return object(session, objection.kind, `${why} ${next}`, history.labels);
 }
 
 /** Decides, and marks a conversation that may go on inside a boundary. It rejects when that mark cannot be written. */

@@ -7,6 +7,7 @@ import { addMark, addRelease, type Conversation, pathKey, type Release, readMark
 import { hasOlderMark } from './older-marks.js';
 import { NOTHING_READ, readEvidence } from './reading.js';
 import { damaged, readDocument, type State, writeDocument } from './state.js';
+import { folderLabel } from './transcripts.js';
 
 export interface Witnessed extends History {
   /** Also the labels that were released. This is what a stamp holds. */
@@ -48,10 +49,11 @@ export async function noteSeen(state: State, { transcript }: Conversation, unkno
 /** Rejects when a witness is there and cannot be heard. */
 export async function readHistory(state: State, conversation: Conversation, known: Known = {}): Promise<Witnessed> {
   const { transcript } = conversation;
-  const [marks, watch, older] = await Promise.all([
+  const [marks, watch, older, housed] = await Promise.all([
     readMarks(state, conversation),
     transcript ? readWatch(state, transcript) : undefined,
     transcript ? hasOlderMark(state, transcript) : false,
+    transcript ? folderLabel(state, transcript) : undefined,
   ]);
   const seenUntil = Math.max(watch?.seenUntil ?? 0, Date.parse(known.stamp?.seenUntil ?? '') || 0);
   const reading = transcript ? await readEvidence(state, transcript, seenUntil) : undefined;
@@ -63,6 +65,7 @@ export async function readHistory(state: State, conversation: Conversation, know
     ...(known.stamp?.labels ?? []),
     ...(known.labels ?? []),
     ...Object.keys(unseen).filter(isProvider).map(providerLabel),
+    ...(housed ? [housed] : []),
     ...(older ? [providerLabel('bedrock')] : []),
   ]);
   // A turn that ran unseen on a provider after a release undoes it. One with no date cannot be shown to come after.

@@ -23,6 +23,8 @@ export interface Release {
 
 export interface Marks {
   labels: Label[];
+  /** When each label was first given, by its key. */
+  since: Record<string, string>;
   releases: Release[];
 }
 
@@ -38,27 +40,24 @@ async function foldersOf({ sessionId, transcript }: Conversation): Promise<strin
   return [await sessionFolder(sessionId), ...(transcript ? [`marks/path-${await pathKey(transcript)}`] : [])];
 }
 
-async function marksIn(state: State, folder: string): Promise<Marks> {
-  const marks: Marks = { labels: [], releases: [] };
-  for (const [name, { label, key, at, reason }] of await readDocuments(state, folder)) {
-    if (isLabel(label)) marks.labels.push(label);
-    else if (typeof key === 'string' && typeof at === 'string' && typeof reason === 'string') {
-      marks.releases.push({ key, at, reason });
-    } else throw damaged(`${state.root}/${folder}/${name}`);
-  }
-  return marks;
-}
-
 export async function readMarks(state: State, conversation: Conversation): Promise<Marks> {
   const folders = await foldersOf(conversation);
   const [, found] = await Promise.all([
     checkFormat(state),
-    Promise.all(folders.map((folder) => marksIn(state, folder))),
+    Promise.all(folders.map((folder) => readDocuments(state, folder))),
   ]);
-  return {
-    labels: distinct(found.flatMap(({ labels }) => labels)),
-    releases: found.flatMap(({ releases }) => releases),
-  };
+  const marks: Marks = { labels: [], since: {}, releases: [] };
+  for (const [index, documents] of found.entries()) {
+    for (const [name, { label, key, at, reason }] of documents) {
+      if (typeof at === 'string' && isLabel(label)) {
+        marks.labels = distinct([...marks.labels, label]);
+        if (at <= (marks.since[keyOf(label)] ?? at)) marks.since[keyOf(label)] = at;
+      } else if (typeof at === 'string' && typeof key === 'string' && typeof reason === 'string') {
+        marks.releases.push({ key, at, reason });
+      } else throw damaged(`${state.root}/${folders[index]}/${name}`);
+    }
+  }
+  return marks;
 }
 
 /** Marks a conversation by its session id and its transcript's path. It ends an earlier release from that label. */

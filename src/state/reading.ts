@@ -37,6 +37,7 @@ export const NOTHING_READ: Readonly<Reading> = { stamped: [], unseen: {}, replie
 
 class Reader {
   private readonly latest = new Map<Provider, number>();
+  private route: string | undefined;
 
   constructor(
     readonly bookmark: Bookmark,
@@ -57,7 +58,11 @@ class Reader {
     }
     if (row.prompt) bookmark.turnStart = time();
     if (row.type === 'assistant') bookmark.replies = true;
-    const provider = evidenceIn(row)?.provider;
+    if (row.type === 'api-request-route') this.route = row.provider;
+    // The client's own note of its provider tells what ids cannot: Foundry, or a turn that got no reply. The note can be
+    // stale, so it is heard only for a conversation that we have never seen.
+    const noted = row.type === 'api-request' && this.seenUntil === 0 && isProvider(this.route) ? this.route : undefined;
+    const provider = noted ?? evidenceIn(row)?.provider;
     if (!provider) return;
     bookmark.origin = true;
     if (PROVIDERS[provider].enclosed)

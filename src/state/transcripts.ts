@@ -1,8 +1,9 @@
 // Where the client keeps conversations.
-import { nameOf } from '../boundary/path.js';
+import { isLabel, type Label } from '../boundary/label.js';
+import { below, nameOf, tidyPath } from '../boundary/path.js';
 import type { Files } from './files.js';
 import type { Conversation } from './marks.js';
-import type { State } from './state.js';
+import { readDocument, type State } from './state.js';
 
 export function conversationAt(transcript: string): Conversation {
   return { sessionId: nameOf(transcript).replace(/\.jsonl$/, ''), transcript };
@@ -11,6 +12,18 @@ export function conversationAt(transcript: string): Conversation {
 /** The parent of the config folders that `cofferdam run` keeps, one for each boundary. */
 export function boundaryFolders({ root }: State): string {
   return `${root}/claude`;
+}
+
+/** In a boundary's config folder: whose it is, and what was copied in. */
+export const FOLDER_RECORD = 'cofferdam.json';
+
+/** The boundary whose config folder holds this path. That labels also what was written there with plugins off. */
+export async function folderLabel(state: State, path: string): Promise<Label | undefined> {
+  const depth = below(boundaryFolders(state), path)?.split('/').length;
+  if (!depth) return undefined;
+  // Taken from the path as given, since `below` folds letter case on Windows.
+  const label = (await readDocument(state, `claude/${tidyPath(path).split('/').at(-depth)}/${FOLDER_RECORD}`))?.label;
+  return isLabel(label) ? label : undefined;
 }
 
 async function foldersIn(files: Files, folder: string): Promise<string[]> {

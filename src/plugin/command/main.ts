@@ -2,7 +2,7 @@
 // take any other status for a crash, and block.
 import { CofferdamError } from '../../base/errors.js';
 import { openNodeState } from '../../state/node-files.js';
-import { failure, LOCKED_CONTEXT, log, openSession, type Ruling } from '../guard.js';
+import { asWarning, failure, LOCKED_CONTEXT, log, openSession, type Ruling } from '../guard.js';
 import { EVENTS, type HookEvent, handle } from './events.js';
 import { readHookInput } from './input.js';
 
@@ -12,7 +12,7 @@ const DEADLINE_MS = 20_000;
 function answerFor(event: HookEvent, { block, notice }: Ruling): object {
   if (!block || event === 'Stop') return notice ? { systemMessage: notice } : {};
   if (event === 'SessionStart') {
-    const message = [block.replace('blocked this', 'has locked this conversation'), notice].filter(Boolean).join('\n');
+    const message = [asWarning(block), notice].filter(Boolean).join('\n');
     return { systemMessage: message, hookSpecificOutput: { hookEventName: event, additionalContext: LOCKED_CONTEXT } };
   }
   if (event !== 'PreToolUse') return { decision: 'block', reason: block };

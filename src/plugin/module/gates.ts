@@ -2,7 +2,7 @@
 import { isObject, stringIn } from '../../base/json.js';
 import { folderOf, resolvePath } from '../../boundary/path.js';
 import { unknownSwitches } from '../../boundary/provider.js';
-import { judgeReload, object, switchNotice } from '../guard.js';
+import { asWarning, judgeReload, object, switchNotice } from '../guard.js';
 import { envIn } from '../settings.js';
 import { namedPaths } from '../stores/named-paths.js';
 import { ownPartOf } from '../stores/notes.js';
@@ -18,10 +18,12 @@ import type { LiveGuard } from './live-guard.js';
 export const WAYS_OUT = /^(exit|quit|clear|resume|help)$/;
 /** These upload the conversation to Anthropic, whatever the provider. */
 const UPLOADS = /^(feedback|bug|share)$/;
+/** These send parts of every conversation in the config folder to the model. */
+const READS_ALL = /^(insights|team-onboarding)$/;
 
 export async function greet(guard: LiveGuard, host: Host): Promise<void> {
   const block = await guard.rule(host, true);
-  if (block) host.tell(block.replace('blocked this', 'has locked this conversation'));
+  if (block) host.tell(asWarning(block));
 }
 
 export async function warnOfSwitches(host: Host, pid: string | undefined): Promise<void> {
@@ -66,12 +68,12 @@ export async function gateCommand(
       object(session, 'upload', `/${command} sends this conversation to Anthropic. Use it from an open one.`),
     );
   }
-  if (command === 'insights' && (await stores.holdsForeign(`${session.state.clientFolder}/projects`))) {
+  if (READS_ALL.test(command) && (await stores.holdsForeign(`${session.state.clientFolder}/projects`))) {
     const next = 'Move them to their own folder with `cofferdam run BOUNDARY`.';
     return guard.apply(
       host,
       session,
-      object(session, 'store', `/insights reads every conversation, and some belong to another boundary. ${next}`),
+      object(session, 'store', `/${command} reads every conversation, and some belong to another boundary. ${next}`),
     );
   }
   return undefined;
@@ -131,6 +133,8 @@ export async function runTool(
   call: { tool: string },
   run: () => Promise<ToolResult>,
 ): Promise<ToolResult> {
+  // It only shows a question, and our own question about adoption comes this way.
+  if (call.tool === 'AskUserQuestion') return run();
   const block = await guard.ruleAgain(host);
   if (block) return { deny: block };
   const stores = await guard.stores(host);

@@ -90,7 +90,8 @@ export function hostOf($: Engine): Host {
     ownAgents: async () =>
       (await $.agent.list()).flatMap(({ id, name, teammateId }) => [id, name ?? id, teammateId ?? id]),
     after: (ms, run) => $.clock.after(ms, run),
-    tell: (text) => $.ui.log(text),
+    // The client puts the plugin's name in front.
+    tell: (text) => $.ui.log(text.replace(/^Cofferdam:? /, '')),
     status: (text) => $.ui.status(text),
     ask: (question, options) => $.ui.ask(question, options),
   };
