@@ -50,8 +50,9 @@ export function renderHtml(record: RunRecord, changes?: Changes): string {
       findings,
       findings.map((each) => finding(each, anchors)),
     )}
+    ${limits(record)}
     ${section('evidence', 'Evidence', record.results, evidence(record, anchors, findings[0]?.results[0]))}
-    ${limits(record)}${aboutTheRun(record)}
+    ${aboutTheRun(record)}
     </main></body></html>`;
   return `${page.source}\n`;
 }

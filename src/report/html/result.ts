@@ -27,10 +27,9 @@ export function nameOf(result: Result): string {
 export function resultDetails(result: Result, anchor: string, open: boolean): Markup {
   const status = statusOf(result);
   return html`<details class="result ${status.tone}"${open && html` open`}>
-    <summary>${badge(status)} <span class="name">${nameOf(result)}</span></summary>
+    <summary>${badge(status)} <b>${nameOf(result)}</b> <span class="why">${prose(result.reason)}</span></summary>
     <div class="body" id="${anchor}" tabindex="-1">
       ${isRoute(result) && result.title !== '' && html`<p class="muted">${prose(result.title)}</p>`}
-      <p>${prose(result.reason)}</p>
       ${result.fix && html`<p class="fix"><b>Fix.</b> ${prose(result.fix)}</p>`}
       ${controls(result.controls)}${isTranscript(result) && crossings(result)}${evidence(result)}
       <a class="back" href="#picture">Back to the overview</a>
@@ -91,7 +90,7 @@ function itemList(items: readonly Evidence[]): Content {
 function figure({ kind, label, input = '', text, marks = [], error }: Evidence): Markup {
   const plain = kind === 'note' || label.toLowerCase() === kind;
   const caption = plain ? label : `${KINDS[kind]}: ${label}`;
-  const [call, output] = [gist(input, [], 2), gist(text, marks)];
+  const [call, output] = [gist(input, [], 2), gist(text, marks, kind === 'prompt' ? 1 : 4)];
   const isCut = (pieces: Piece[]): boolean => pieces.some(({ role }) => role === 'gap');
   const whole = isCut(call) || isCut(output);
   return html`<figure><figcaption>${caption}${error && ' (error)'}</figcaption>

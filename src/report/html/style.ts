@@ -24,7 +24,7 @@ body {
   margin: 0; background: var(--page); color: var(--text); overflow-wrap: anywhere;
   font: 16px/1.45 -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Liberation Sans", Arial, sans-serif;
 }
-main { max-width: 68rem; margin: 0 auto; padding: 1.5rem 2rem 4rem }
+main { max-width: 72rem; margin: 0 auto; padding: 1.5rem 2rem 4rem }
 h2 { margin: 2.2rem 0 .5rem; font-size: 1.2rem }
 h3 { margin: 0 0 .4rem; font-size: .9rem }
 p { margin: .5rem 0 }
@@ -52,7 +52,7 @@ dl { display: flex; flex-wrap: wrap; gap: .5rem 1.5rem; margin: .7rem 0 0; font-
 .verdict dl { padding-top: .7rem; border-top: 1px solid color-mix(in srgb, var(--ink) 25%, transparent) }
 dt { font-size: .8rem }
 dd { margin: 0 }
-.metrics { display: grid; grid-template-columns: repeat(auto-fit, minmax(14rem, 1fr)); gap: .7rem; margin-top: .7rem }
+.metrics { display: grid; grid-template-columns: repeat(auto-fit, minmax(13rem, 1fr)); gap: .7rem; margin-top: .7rem }
 .metrics li { padding: .7rem .9rem; border: 1px solid var(--line); border-radius: 6px }
 .metrics p { margin: .3rem 0 0; font-size: .85rem }
 .score { font-size: .8rem; white-space: nowrap }
@@ -86,13 +86,15 @@ a.cell:hover { text-decoration: underline }
 .finding p { margin: 0 0 .2rem }
 .links { display: flex; flex-wrap: wrap; gap: .1rem 1rem; font-size: .85rem }
 .result { margin-top: -1px; border: 1px solid var(--line) }
-summary { padding: .4rem .8rem; cursor: pointer }
+summary { padding: .4rem .8rem; font-size: .9rem; cursor: pointer }
 .result > summary:hover, .result[open] > summary { background: var(--panel) }
 summary .badge { margin: 0 .4rem 0 .2rem }
-.body { padding: .3rem 1rem .8rem; scroll-margin-top: 4rem; outline: none }
+.why { margin-left: .4rem }
+.result:not([open]) .why { color: var(--muted) }
+.body { padding: .3rem 1rem .8rem; scroll-margin-top: 8rem; outline: none }
 ul.body { margin: 0; padding-left: 2rem; font-size: .85rem }
 .result:has(:target) { outline: 2px solid var(--link); outline-offset: -1px }
-.fix { padding: .5rem .8rem; border-left: 3px solid var(--ink); background: var(--wash) }
+.fix { padding: .5rem .8rem; font-size: .9rem; border-left: 3px solid var(--ink); background: var(--wash) }
 .controls { font-size: .85rem }
 .controls b { color: var(--ink) }
 .run { margin-top: 1rem; padding-top: .6rem; border-top: 1px solid var(--line); font-size: 1rem }
@@ -107,6 +109,8 @@ pre {
 pre.input { border-bottom: 0; background: none }
 pre i { color: var(--muted) }
 mark { padding: 0 1px; outline: 1px solid #8a6d00; background: #ffe066; color: #000; font-weight: 700 }
+#risk ul { padding-left: 1.2rem; font-size: .9rem }
+#risk li { margin: .3rem 0 }
 .back { font-size: .85rem }
 
 @media screen and (max-width: 42rem) {
@@ -119,16 +123,16 @@ mark { padding: 0 1px; outline: 1px solid #8a6d00; background: #ffe066; color: #
   .grid tbody th small { display: block; margin: 0 }
   .plain :is(th, td) { padding-right: .5rem }
 }
-@page { margin: 15mm }
+@page { margin: 15mm; @bottom-right { content: counter(page) " / " counter(pages); font: 9px sans-serif } }
 @media print {
-  :root { font-size: 13px; print-color-adjust: exact; -webkit-print-color-adjust: exact }
+  :root { font-size: 12px; print-color-adjust: exact; -webkit-print-color-adjust: exact }
   body { font-size: .95rem }
   main { max-width: none; padding: 0 }
   a { color: inherit; text-decoration: none }
   .screen, .back, figure details:not([open]) { display: none }
   summary { list-style: none }
   .result:is(.bad, .unsure)::details-content { content-visibility: visible }
-  tr, figure, .finding, .metrics li { break-inside: avoid }
+  tr, figure, .result, .finding, .metrics li { break-inside: avoid }
   h2, h3, .group, .result:is(.bad, .unsure) > summary { break-after: avoid }
 }
 </style>`;
