@@ -18,12 +18,12 @@ export function sourceNotFound(): CofferdamError {
   );
 }
 
-/** The transcripts that `--resume` names on the client's command line. Only Linux shows that. */
-export async function namedSources({ state, project }: Surroundings, pid: string | undefined): Promise<string[]> {
-  const bytes = pid ? await state.files.read(`/proc/${pid}/cmdline`).catch(() => undefined) : undefined;
-  const named = /\0(?:-r|--resume)[\0=]([^\0]+)/.exec(new TextDecoder().decode(bytes))?.[1] ?? '';
-  if (named.endsWith('.jsonl')) return [resolvePath(named, project, state.home)];
-  return /^[\da-f-]{36}$/i.test(named) ? findTranscripts(state, named) : [];
+/** The transcripts that `--resume` names on the client's command line. */
+export async function namedSources({ state, project }: Surroundings, commandLine: string): Promise<string[]> {
+  const [, id, file] = /\s(?:-r|--resume)[\s=](?:([\da-f-]{36})(?=\s|$)|(.+?\.jsonl))/i.exec(commandLine) ?? [];
+  if (id) return findTranscripts(state, id);
+  const path = file && resolvePath(file, project, state.home);
+  return path && (await state.files.stat(path).catch(() => undefined)) ? [path] : [];
 }
 
 /** How many messages follow the newest of these rows in the last `length` bytes of a file; undefined if none is there. */
@@ -49,19 +49,24 @@ async function messagesAfter(
 
 /** Forks keep their rows' ids. Of the files that hold these rows, the source is the one that ends with them. */
 export async function sourcesHolding(
-  { state, conversation }: Surroundings,
+  around: Surroundings,
   uuids: readonly string[],
+  commandLine: string,
 ): Promise<string[]> {
-  const { files } = state;
-  const own = conversation.transcript ? [folderOf(conversation.transcript)] : [];
-  const others = (await projectsIn(files, state.clientFolder)).filter((project) => !own.includes(project));
-  for (const [projects, length] of [
-    [own, TAIL_BYTES],
-    [others, TAIL_BYTES],
-    [own, Infinity],
-  ] as const) {
+  const { files, clientFolder } = around.state;
+  const { transcript } = around.conversation;
+  const inProject = async (): Promise<string[]> => (transcript ? transcriptsIn(files, folderOf(transcript)) : []);
+  const anywhere = async (): Promise<string[]> =>
+    (await Promise.all((await projectsIn(files, clientFolder)).map((project) => transcriptsIn(files, project)))).flat();
+  const passes = [
+    [() => namedSources(around, commandLine), Infinity],
+    [inProject, TAIL_BYTES],
+    [anywhere, TAIL_BYTES],
+    [inProject, Infinity],
+  ] as const;
+  for (const [candidates, length] of passes) {
     const found = new Map<string, number>();
-    for (const path of (await Promise.all(projects.map((project) => transcriptsIn(files, project)))).flat()) {
+    for (const path of await candidates()) {
       const later = await messagesAfter(files, path, uuids, length);
       if (later !== undefined) found.set(path, later);
     }

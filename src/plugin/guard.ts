@@ -77,12 +77,14 @@ export function object(session: Session, cause: string, text: string, from: read
 /** What is said when the guard cannot decide. */
 export function failure(error: unknown): string {
   const hint = error instanceof CofferdamError ? error.hint : 'Run `cofferdam doctor` to find the cause.';
-  return printable(`Cofferdam blocked this, because it cannot tell whether it is safe. ${messageOf(error)} ${hint}`);
+  return printable(
+    `Cofferdam blocked this, because the guard cannot tell whether it is safe. ${messageOf(error)} ${hint}`,
+  );
 }
 
 /** A block in the words for the start of a session, when nothing has been tried yet. */
 export function asWarning(block: string): string {
-  return block.replace('Cofferdam blocked this', 'Cofferdam has locked this session');
+  return block.replace('Cofferdam blocked this', 'Cofferdam: this session is locked');
 }
 
 /** A log that cannot be written changes no decision. */

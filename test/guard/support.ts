@@ -85,3 +85,5 @@ export const TWO_CLIENTS = {
 };
 export const ACME = { ...BEDROCK, AWS_PROFILE: 'acme' };
 export const GLOBEX = { ...BEDROCK, AWS_PROFILE: 'globex' };
+
+export type Guarded = Awaited<ReturnType<typeof guarded>>;

@@ -40,7 +40,8 @@ const withNotices = (ruling: Ruling, ...more: (string | undefined)[]): Ruling =>
 /** With no source named, a fork may come from any conversation of its project. */
 async function inheritAsFork(session: Session, clientPid: string | undefined): Promise<void> {
   const { state, conversation } = session;
-  const named = await namedSources(session, clientPid);
+  const commandLine = await state.files.read(`/proc/${clientPid}/cmdline`).catch(() => undefined);
+  const named = await namedSources(session, new TextDecoder().decode(commandLine).replaceAll('\0', ' '));
   const sources = named.length > 0 ? named : await transcriptsIn(state.files, folderOf(conversation.transcript ?? ''));
   await inherit(state, conversation, await historyOfSources(session, sources));
 }

@@ -31,7 +31,7 @@ export interface Engine {
     messages(options: { last: number }): Promise<{ uuid?: string }[]>;
   };
   settings: { read(options?: { source?: 'flag' | 'policy'; key?: string }): Promise<unknown> };
-  process: { hookEnv(): Promise<Record<string, string>> };
+  process: { hookEnv(): Promise<Record<string, string>>; run(argv: string[]): Promise<{ stdout: string }> };
   agent: { list(): Promise<{ id: string; name?: string; teammateId?: string }[]> };
   clock: { after(ms: number, run: () => void): unknown };
   ui: {

@@ -3,7 +3,6 @@ import { isObject, stringIn } from '../../base/json.js';
 import { folderOf, resolvePath } from '../../boundary/path.js';
 import { unknownSwitches } from '../../boundary/provider.js';
 import { asWarning, judgeReload, object, switchNotice } from '../guard.js';
-import { envIn } from '../settings.js';
 import { namedPaths } from '../stores/named-paths.js';
 import { ownPartOf } from '../stores/notes.js';
 import { judgeSend } from '../stores/peers.js';
@@ -26,15 +25,8 @@ export async function greet(guard: LiveGuard, host: Host): Promise<void> {
   if (block) host.tell(asWarning(block));
 }
 
-export async function warnOfSwitches(host: Host, pid: string | undefined): Promise<void> {
-  const started = new TextDecoder().decode(await host.files.read(`/proc/${pid}/environ`).catch(() => undefined));
-  const fromShell = [...started.matchAll(/(?:^|\0)(CLAUDE_CODE_USE_\w+)=([^\0]*)/g)].map(([, name, value]) => [
-    name,
-    value,
-  ]);
-  for (const name of unknownSwitches({ ...Object.fromEntries(fromShell), ...envIn(await host.settings()) })) {
-    host.tell(switchNotice(name));
-  }
+export async function warnOfSwitches(host: Host): Promise<void> {
+  for (const name of unknownSwitches(await host.switches())) host.tell(switchNotice(name));
 }
 
 export async function gatePrompt(

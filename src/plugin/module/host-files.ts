@@ -20,11 +20,8 @@ function decoded({ base64 }: { base64: string }): Uint8Array {
 
 export function hostFiles($: Engine): Files {
   return {
-    read(path, offset = 0, length = MAX_READ_BYTES) {
-      // A file under /proc has a size of 0, so any range of it is empty.
-      const range = path.startsWith('/proc/') ? {} : { offset, length };
-      return $.fs.read(path, { as: 'bytes', ...range }).then(decoded, absent(path));
-    },
+    read: (path, offset = 0, length = MAX_READ_BYTES) =>
+      $.fs.read(path, { as: 'bytes', offset, length }).then(decoded, absent(path)),
     list: async (folder) => (await $.fs.list(folder).catch(absent(folder))) ?? [],
     stat: (path) =>
       $.fs

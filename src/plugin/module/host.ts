@@ -30,6 +30,9 @@ export interface Host {
   /** The ids of the conversation's newest rows. */
   latestRows(): Promise<string[]>;
   pid(): Promise<string | undefined>;
+  commandLine(): Promise<string>;
+  /** Every `CLAUDE_CODE_USE_*`, also those that we could not have spelled out. */
+  switches(): Promise<Env>;
   /** Tells the command hooks of this process, and of no other, that they have nothing to do. */
   setLive(pid: string | undefined): Promise<unknown>;
   settings(): Promise<unknown>;
@@ -61,6 +64,14 @@ async function readMoment($: Engine): Promise<Moment> {
   };
 }
 
+/** Empty where there is no `sh`, as on Windows. */
+function printed($: Engine, script: string): Promise<string> {
+  return $.process.run(['sh', '-c', script]).then(
+    ({ stdout }) => stdout.trim(),
+    () => '',
+  );
+}
+
 export function hostOf($: Engine): Host {
   return {
     files: hostFiles($),
@@ -74,13 +85,13 @@ export function hostOf($: Engine): Host {
     pid: () =>
       $.process.hookEnv().then(
         (env) => env.CLAUDE_PID,
-        async () =>
-          (
-            await hostFiles($)
-              .stat('/proc/self')
-              .catch(() => undefined)
-          )?.realPath.slice('/proc/'.length),
+        () => printed($, 'echo $PPID'),
       ),
+    commandLine: () => printed($, 'ps -ww -o args= -p $PPID'),
+    async switches() {
+      const lines = (await printed($, 'env | grep ^CLAUDE_CODE_USE_')).split('\n');
+      return { ...envIn(await $.settings.read()), ...Object.fromEntries(lines.map((line) => line.split('='))) };
+    },
     setLive: (pid) => $.env.set('COFFERDAM_LIVE', pid),
     settings: () => $.settings.read(),
     pinnedEnv: async () => ({
@@ -91,7 +102,7 @@ export function hostOf($: Engine): Host {
       (await $.agent.list()).flatMap(({ id, name, teammateId }) => [id, name ?? id, teammateId ?? id]),
     after: (ms, run) => $.clock.after(ms, run),
     // The client puts the plugin's name in front.
-    tell: (text) => $.ui.log(text.replace(/^Cofferdam:? /, '')),
+    tell: (text) => $.ui.log(text.replace(/^Cofferdam: /, '')),
     status: (text) => $.ui.status(text),
     ask: (question, options) => $.ui.ask(question, options),
   };

@@ -8,7 +8,7 @@ import { inherit, type Known, noteSeen, readHistory, type Witnessed } from '../.
 import { addMark } from '../../state/marks.js';
 import { openState, type State } from '../../state/state.js';
 import { conversationAt } from '../../state/transcripts.js';
-import { historyOfSources, namedSources, sourceNotFound, sourcesHolding } from '../fork.js';
+import { historyOfSources, sourceNotFound, sourcesHolding } from '../fork.js';
 import { admit, failure, judge, log, openSession, type Ruling, type Session } from '../guard.js';
 import { Stores } from '../stores/stores.js';
 import type { Host, Moment } from './host.js';
@@ -78,8 +78,7 @@ export class LiveGuard {
     }
     const rows = own.saved || /^(startup|clear)$/.test(binding.source ?? '') ? [] : await host.latestRows();
     if (rows.length === 0) return undefined;
-    const named = await namedSources(session, await host.pid());
-    const sources = named.length > 0 ? named : await sourcesHolding(session, rows);
+    const sources = await sourcesHolding(session, rows, await host.commandLine());
     if (sources[0]) {
       binding.sourceId = conversationAt(sources[0]).sessionId;
       return historyOfSources(session, sources);

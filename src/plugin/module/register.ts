@@ -41,9 +41,7 @@ function guardConversation(on: On, guard: LiveGuard): void {
   on('session.start', async ($, e, next) => {
     const host = hostOf($);
     guard.interactive = e.isInteractive;
-    await greet(guard, host);
-    const pid = await host.pid();
-    await Promise.all([host.setLive(pid), warnOfSwitches(host, pid)]);
+    await Promise.all([greet(guard, host), host.pid().then(host.setLive), warnOfSwitches(host)]);
     return next(e);
   }).catch(async ($, e, next) => {
     await guard.setLock(hostOf($), true);
