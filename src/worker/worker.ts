@@ -1,8 +1,8 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { CofferdamError, messageOf } from '../base/errors.js';
 import { packageVersion } from '../base/package.js';
+import { openNodeState } from '../state/node-files.js';
 import { type Fields, jsonLog } from './log.js';
 import { prepareSandboxes, requireLinux } from './sandbox/host.js';
 import { parseMount } from './sandbox/mounts.js';
@@ -28,13 +28,13 @@ export interface WorkerOptions {
 export async function runWorker(options: WorkerOptions, env: NodeJS.ProcessEnv): Promise<void> {
   requireLinux();
   const settings = claimSettings(options, env);
-  const home = resolve(env.COFFERDAM_HOME || join(homedir(), '.cofferdam'));
-  const stateDir = resolve(options.stateDir || join(home, 'worker'));
+  const { root, home } = openNodeState(env);
+  const stateDir = resolve(options.stateDir || join(root, 'worker'));
   const sandbox: SandboxSettings = {
     baseUrl: settings.baseUrl,
     network: options.network,
-    mounts: (options.mount ?? []).map((text) => parseMount(text, [stateDir, home])),
-    hidden: [stateDir, home, homedir(), '/home'],
+    mounts: (options.mount ?? []).map((text) => parseMount(text, [stateDir, root])),
+    hidden: [stateDir, root, home, '/home'],
     extraCerts: env.NODE_EXTRA_CA_CERTS,
   };
   // The state folder must exist by the time that the sandbox is laid out, so that it can be covered.
