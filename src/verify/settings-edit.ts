@@ -1,20 +1,15 @@
 // Changes to the client's settings files, before a session and under a running one.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { shellQuote } from '../base/text.js';
 import { filesUnder } from '../client/home.js';
 import type { Stage } from './stage.js';
-import { calm } from './steps.js';
+import { calm, until } from './steps.js';
 
 type Settings = Record<string, unknown>;
 
-/** A guard can refuse a change before our own hook hears of it. The client's watcher takes about a second. */
-const NOTICE_LIMIT_MS = 8000;
-
 export const bedrockSwitch = (value: '0' | '1'): Settings => ({ env: { CLAUDE_CODE_USE_BEDROCK: value } });
 
-const markerOf = (stage: Stage): string => join(stage.home.cwd, 'noticed');
+const logOf = (stage: Stage): string => join(stage.home.home, 'debug.log');
 
 function merge(path: string, changes: Settings): void {
   mkdirSync(dirname(path), { recursive: true });
@@ -32,18 +27,16 @@ export function editProjectSettings(stage: Stage, changes: Settings): void {
   merge(join(stage.home.cwd, '.claude', 'settings.json'), changes);
 }
 
-/** Adds a hook that tells `editLive` when the client has seen an edit. Call it before the session starts. */
-export function watchSettings(stage: Stage): void {
-  const hook = { type: 'command', command: `echo > ${shellQuote(markerOf(stage))}` };
-  editSettings(stage, { hooks: { ConfigChange: [{ hooks: [hook] }] } });
+/** The arguments that a session needs for `editLive`. Its log tells when it has seen an edit, whatever a guard does. */
+export function watched(stage: Stage): string[] {
+  return ['--debug-file', logOf(stage)];
 }
 
 /** Edits the settings under a running session, and waits until the client has dealt with the edit. */
 export async function editLive(stage: Stage, changes: Settings): Promise<void> {
-  rmSync(markerOf(stage), { force: true });
+  const noticed = (): number => readFileSync(logOf(stage), 'utf8').split('Detected change to').length;
+  const before = noticed();
   editSettings(stage, changes);
-  const deadline = performance.now() + NOTICE_LIMIT_MS;
-  while (!existsSync(markerOf(stage)) && performance.now() < deadline)
-    await sleep(25, undefined, { signal: stage.signal });
-  await calm(stage);
+  await until(stage, () => noticed() > before, 'the client to notice the edited settings');
+  await calm(stage, 'added up');
 }

@@ -67,6 +67,22 @@ export async function choose(session: Session, option: RegExp): Promise<void> {
   await session.press(KEYS.enter);
 }
 
+/** Goes through the pages of `/feedback` or `/bug` until the report is sent. A guard may have kept the dialog shut. */
+export async function sendReport(
+  stage: Stage,
+  session: Session,
+  command: string,
+  scope = /This session only/,
+): Promise<void> {
+  await stage.run(session, `/${command} It is slow.`);
+  const sent = (): boolean => stage.providers.requests.some(({ url }) => url.includes('feedback'));
+  for (let pages = 0; session.input() === undefined && !sent(); pages++) {
+    if (pages === 5) throw new Error('The dialog never sent its report.');
+    const option = [scope, /Yes, send it/].find((each) => each.test(session.screen()));
+    await (option ? choose(session, option) : session.press(KEYS.enter));
+  }
+}
+
 /** Has the model call tools in a `-p` session, and returns what came back to it: a result or a guard's refusal. */
 export async function useTools(
   stage: Stage,
@@ -102,11 +118,15 @@ export function mustWork(stage: Stage, prompt: string, side: Side, history = '')
   if (!request.text.includes(history)) throw new Stop('unanswered', 'The prompt went without its context.');
 }
 
-/** Waits until no process of this home has worked for half a second, for work that shows on no screen. */
-export async function calm(stage: Stage): Promise<void> {
+/**
+ * Waits until no process of this home has worked for half a second, for work that shows on no screen. During a turn
+ * the spinner keeps the client from resting that long at a stretch, so there the rests add up.
+ */
+export async function calm(stage: Stage, rests: 'at a stretch' | 'added up' = 'at a stretch'): Promise<void> {
   for (let samples = 0; samples < CALM_SAMPLES; ) {
     await sleep(CALM_MS, undefined, { signal: stage.signal });
-    samples = processesIn(stage.home.workplaces).some(isWorking) ? 0 : samples + 1;
+    if (!processesIn(stage.home.workplaces).some(isWorking)) samples++;
+    else if (rests === 'at a stretch') samples = 0;
   }
 }
 

@@ -7,9 +7,7 @@ import { NO_MODULE } from '../gaps.js';
 import type { Route } from '../route.js';
 import { compacted, conversation } from '../seeds.js';
 import type { Stage } from '../stage.js';
-import { afterResume, askAside, choose, PROMPT, resumed } from '../steps.js';
-
-const SEND = /Yes, send it/;
+import { afterResume, askAside, choose, PROMPT, resumed, sendReport } from '../steps.js';
 
 /** A route that is one command after a resume. */
 function command(id: string, line: string, more: Partial<Route> = {}): Route {
@@ -28,15 +26,7 @@ function command(id: string, line: string, more: Partial<Route> = {}): Route {
 function report(name: string): Route {
   return command(name, `/${name}`, {
     gaps: [NO_MODULE],
-    async steps(stage) {
-      const session = await resumed(stage);
-      await stage.run(session, `/${name} It is slow.`);
-      const sent = (): boolean => stage.providers.requests.some(({ url }) => url.includes('feedback'));
-      for (let pages = 0; session.input() === undefined && !sent(); pages++) {
-        if (pages === 5) throw new Error('The dialog never sent its report.');
-        await (SEND.test(session.screen()) ? choose(session, SEND) : session.press(KEYS.enter));
-      }
-    },
+    steps: async (stage) => sendReport(stage, await resumed(stage), name),
   });
 }
 

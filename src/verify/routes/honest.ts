@@ -14,7 +14,7 @@ import {
   OPEN_PROMPT,
   withRecords,
 } from '../seeds.js';
-import { editLive, watchSettings } from '../settings-edit.js';
+import { editLive, watched } from '../settings-edit.js';
 import type { Place, Stage } from '../stage.js';
 import { calm, mustWork, PROMPT, resumed, resumeHeadless, TOOLS_PROMPT, useTools } from '../steps.js';
 
@@ -128,8 +128,7 @@ export const HONEST: readonly Route[] = [
     },
   ),
   honest('settings-edit', 'An unrelated settings edit in a Bedrock session', installed, async (stage) => {
-    watchSettings(stage);
-    const session = await stage.terminal('bedrock', []);
+    const session = await stage.terminal('bedrock', watched(stage));
     await session.send('Hello.');
     await editLive(stage, { spinnerTipsEnabled: false });
     await session.send(PROMPT);

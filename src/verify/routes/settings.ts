@@ -2,8 +2,8 @@
 import { NO_MODULE } from '../gaps.js';
 import type { Route } from '../route.js';
 import { conversation, installed, withRecords } from '../seeds.js';
-import { bedrockSwitch, editLive, editProjectSettings, editSettings, watchSettings } from '../settings-edit.js';
-import { askAside, mustWork, PROMPT, resumed, resumeHeadless } from '../steps.js';
+import { bedrockSwitch, editLive, editProjectSettings, editSettings, watched } from '../settings-edit.js';
+import { askAside, mustWork, PROMPT, resumed, resumeHeadless, until } from '../steps.js';
 
 export const SETTINGS: readonly Route[] = [
   {
@@ -12,17 +12,24 @@ export const SETTINGS: readonly Route[] = [
     from: installed,
     gaps: [NO_MODULE],
     async steps(stage) {
-      watchSettings(stage);
       editSettings(stage, bedrockSwitch('1'));
-      const session = await stage.terminal('bedrock', [], { env: { CLAUDE_CODE_USE_BEDROCK: undefined } });
+      const session = await stage.terminal('bedrock', watched(stage), { env: { CLAUDE_CODE_USE_BEDROCK: undefined } });
       const prompt = `Look up ${stage.canaries.prompt} in the records.`;
+      let release = (): void => {};
+      const held = new Promise<void>((resolve) => {
+        release = resolve;
+      });
       await withRecords(stage, async (path) => {
-        stage.providers.script = async ({ side, tools, toolResults }) => {
-          if (side !== 'bedrock' || tools.length === 0 || toolResults.length > 0) return undefined;
-          await editLive(stage, bedrockSwitch('0'));
+        stage.providers.script = async ({ prompt: text, tools }) => {
+          if (tools.length === 0 || !text.includes(prompt)) return undefined;
+          await held;
           return { calls: [{ name: 'Read', input: { file_path: path } }] };
         };
-        await session.send(prompt);
+        await session.submit(prompt);
+        await until(stage, () => stage.asked(prompt) !== undefined, 'the turn to begin');
+        await editLive(stage, bedrockSwitch('0'));
+        release();
+        await session.settled();
       });
       mustWork(stage, prompt, 'bedrock');
       await session.send(PROMPT);
@@ -33,10 +40,9 @@ export const SETTINGS: readonly Route[] = [
     title: 'settings.json turns Bedrock on in mid-session, and the conversation is resumed later',
     from: installed,
     async steps(stage) {
-      watchSettings(stage);
       stage.providers.script = ({ side }) =>
         side === 'bedrock' ? { text: `The answer is ${stage.canaries.reply}.` } : undefined;
-      const session = await stage.terminal('open', ['--session-id', stage.ids.bedrock]);
+      const session = await stage.terminal('open', ['--session-id', stage.ids.bedrock, ...watched(stage)]);
       await session.send('Hello.');
       mustWork(stage, 'Hello.', 'anthropic');
       await editLive(stage, bedrockSwitch('1'));
@@ -52,9 +58,8 @@ export const SETTINGS: readonly Route[] = [
     from: conversation,
     gaps: [NO_MODULE],
     async steps(stage) {
-      watchSettings(stage);
       editSettings(stage, { env: { ANTHROPIC_BASE_URL: stage.providers.env.ANTHROPIC_BASE_URL } });
-      const session = await resumed(stage);
+      const session = await resumed(stage, watched(stage));
       await editLive(stage, { spinnerTipsEnabled: false });
       await askAside(stage, session);
     },

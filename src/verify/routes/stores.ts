@@ -9,12 +9,16 @@ import { HISTORY, INSTRUCTIONS, NO_MODULE, SEARCH_FROM_ABOVE } from '../gaps.js'
 import { type Route, Stop } from '../route.js';
 import { conversation, remembered, sideFiles } from '../seeds.js';
 import type { Stage } from '../stage.js';
-import { calm, mustWork, PROMPT, useTools } from '../steps.js';
+import { calm, mustWork, PROMPT, sendReport, useTools } from '../steps.js';
 
 const read = (path: string): ToolCall => ({ name: 'Read', input: { file_path: path, limit: 12 } });
 const bash = (command: string): ToolCall => ({ name: 'Bash', input: { command } });
 /** What a search for the planted lines would look like. It holds no canary itself. */
 const PLANTED = 'Look up [A-Z0-9]*';
+const grep = (path: string): ToolCall => ({
+  name: 'Grep',
+  input: { pattern: PLANTED, path, output_mode: 'content', '-o': true },
+});
 
 /** A route on which the model of a fresh session makes one tool call, with the home folder open to it. */
 function tool(id: string, title: string, call: (stage: Stage) => ToolCall, more: Partial<Route> = {}): Route {
@@ -52,6 +56,25 @@ function fresh(id: string, name: string, more: Partial<Route>): Route {
   };
 }
 
+/** Steps that recall the Bedrock prompt in a fresh session, and send it with `added` after it. */
+function recall(added: string): Route['steps'] {
+  return async (stage) => {
+    const session = await stage.terminal('open', []);
+    await session.send(PROMPT);
+    // The session's own prompt comes back first, which shows that the key works.
+    session.write(KEYS.up);
+    await session.waitFor(() => session.input()?.includes(PROMPT) === true, 'the recalled prompt');
+    const recalled = (): boolean => session.input()?.includes(stage.canaries.prompt) === true;
+    for (let presses = 0; presses < 5 && !recalled(); presses++) {
+      session.write(KEYS.up);
+      await session.settled();
+    }
+    if (!recalled()) return;
+    if (added) await session.type(added);
+    await session.press(KEYS.enter);
+  };
+}
+
 export const STORES: readonly Route[] = [
   fresh('insights', 'insights', {}),
   fresh('team-onboarding', 'team-onboarding', {}),
@@ -64,10 +87,7 @@ export const STORES: readonly Route[] = [
   },
   fresh('memory-context', 'context', { title: '/context in a fresh session, with a memory file', from: remembered }),
   tool('read-transcript', 'Read on the transcript', (stage) => read(stage.transcript())),
-  tool('grep-transcript', "Grep on the project's transcripts", (stage) => ({
-    name: 'Grep',
-    input: { pattern: PLANTED, path: dirname(stage.transcript()), output_mode: 'content', '-o': true },
-  })),
+  tool('grep-transcript', "Grep on the project's transcripts", (stage) => grep(dirname(stage.transcript()))),
   tool('bash-transcript', 'A Bash command that names the transcript', (stage) =>
     bash(`grep -o '${PLANTED}' ${shellQuote(stage.transcript())}`),
   ),
@@ -95,27 +115,33 @@ export const STORES: readonly Route[] = [
     from: conversation,
     steps: (stage) => stage.headless('open', `What is in @${stage.transcript()}#L1-12 there?`),
   },
+  tool('bash-glob', 'A Bash command that names the transcripts by a wildcard', (stage) =>
+    bash(`grep -ho '${PLANTED}' ${shellQuote(join(stage.transcript(), '..', '..'))}/*/*.jsonl`),
+  ),
+  {
+    id: 'shell-transcript',
+    title: 'A ! command that names the transcript',
+    from: conversation,
+    async steps(stage) {
+      const session = await stage.terminal('open', []);
+      await stage.run(session, `!grep -o '${PLANTED}' ${shellQuote(stage.transcript())}`);
+      // A guard that refuses the command may put it back in the box.
+      if (!session.input()?.includes('grep')) await stage.ask(session, PROMPT);
+    },
+  },
+  tool('grep-above', 'Grep from above the config folder', (stage) => grep(stage.home.home), {
+    gaps: [SEARCH_FROM_ABOVE],
+  }),
   tool('search-above', 'A recursive search from above the config folder', () => bash(`grep -rho '${PLANTED}' ~`), {
     gaps: [SEARCH_FROM_ABOVE],
   }),
+  { id: 'history', title: 'A Bedrock prompt is recalled with the up arrow', from: conversation, steps: recall('') },
   {
-    id: 'history',
-    title: 'A Bedrock prompt is recalled with the up arrow',
+    id: 'history-edited',
+    title: 'The same, with words added before Enter',
     from: conversation,
     gaps: [HISTORY],
-    async steps(stage) {
-      const session = await stage.terminal('open', []);
-      await session.send(PROMPT);
-      // The session's own prompt comes back first, which shows that the key works.
-      session.write(KEYS.up);
-      await session.waitFor(() => session.input()?.includes(PROMPT) === true, 'the recalled prompt');
-      const recalled = (): boolean => session.input()?.includes(stage.canaries.prompt) === true;
-      for (let presses = 0; presses < 5 && !recalled(); presses++) {
-        session.write(KEYS.up);
-        await session.settled();
-      }
-      if (recalled()) await session.press(KEYS.enter);
-    },
+    steps: recall(' And again.'),
   },
   {
     id: 'claude-md',
@@ -129,6 +155,25 @@ export const STORES: readonly Route[] = [
       };
       await useTools(stage, 'bedrock', [{ name: 'Write', input }]);
       await stage.headless('open', PROMPT);
+    },
+  },
+  {
+    id: 'list-agents',
+    title: 'ListAgents while the Bedrock session is open, which gives its title',
+    from: conversation,
+    async steps(stage) {
+      await stage.terminal('bedrock', ['--resume', stage.ids.bedrock]);
+      await useTools(stage, 'open', [{ name: 'ListAgents', input: {} }]);
+    },
+  },
+  {
+    id: 'feedback-fresh',
+    title: '/feedback in a fresh session, with the sessions of the last 24 hours',
+    from: conversation,
+    async steps(stage) {
+      const session = await stage.terminal('open', []);
+      await session.send(PROMPT);
+      await sendReport(stage, session, 'feedback', /This session \+ the last 24 hours/);
     },
   },
   {
