@@ -4,8 +4,7 @@ import { packageRoot } from '../base/package.js';
 import { printable } from '../base/text.js';
 import { examples } from './options.js';
 
-const NEXT = `Sessions that start from now on are guarded, in the terminal, in IDEs and in the desktop app.
-
+const NEXT = `Next:
   cofferdam doctor        proves that the guard blocks
   cofferdam audit         shows whether anything has already crossed
   cofferdam run bedrock   starts Claude Code in a boundary, with its history and memory kept apart
@@ -41,10 +40,10 @@ async function installForUser(claude: string | undefined): Promise<void> {
     updated: 'Updated the guard',
     unchanged: 'The guard is already installed',
   };
-  console.log(printable(`${done[outcome]} in ${folders.config}, for Claude Code ${version}.`));
+  console.log(printable(`${done[outcome]} in ${folders.config}, for Claude Code ${version}. It loads in each new session.`));
   const found = await weaknesses(folders, version, process.cwd());
   for (const { text, fix } of found) console.log(printable(`\nWarning: ${text} ${fix}`));
-  console.log(found.length === 0 ? NEXT : `\n${NEXT.slice(NEXT.indexOf('\n\n') + 2)}`);
+  console.log(`\n${NEXT}`);
 }
 
 export function defineInstall(program: Command): void {

@@ -15,17 +15,7 @@ import {
   readLayers,
   sourceOfVariable,
 } from '../settings.js';
-
-/** The first client with in-process hooks. */
-export const IN_PROCESS_SINCE = '2.1.287';
-
-export interface Problem {
-  /** `fail`: the guard is off, or cannot be shown to work. `warn`: it works, and covers less. */
-  level: 'warn' | 'fail';
-  topic: string;
-  text: string;
-  fix: string;
-}
+import { IN_PROCESS_SINCE, type Problem } from './finding.js';
 
 function can(path: string, mode: number): boolean {
   try {
@@ -36,7 +26,7 @@ function can(path: string, mode: number): boolean {
   }
 }
 
-export function nodeOnPath({ PATH = '' }: Env): string | undefined {
+function nodeOnPath({ PATH = '' }: Env): string | undefined {
   const name = process.platform === 'win32' ? 'node.exe' : 'node';
   const folders = PATH.split(delimiter).filter((folder) => folder !== '');
   return folders.map((folder) => join(folder, name)).find((path) => can(path, constants.X_OK));

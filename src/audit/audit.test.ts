@@ -1,0 +1,242 @@
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { scratchForTest } from '../../test/support/host.js';
+import { providerLabel } from '../boundary/label.js';
+import { recordSchema } from '../evidence/record-schema.js';
+import { addMark, addRelease, readMarks } from '../state/marks.js';
+import { openNodeState } from '../state/node-files.js';
+import { audit } from './audit.js';
+
+const PRIVATE = 'the merger closes on Friday';
+const at = (minute: number) => new Date(Date.UTC(2024, 0, 1, 0, minute)).toISOString();
+const IDS = {
+  anthropic: { id: 'msg_01Abc', requestId: 'req_011Abc' },
+  bedrock: { id: 'msg_bdrk_01Abc' },
+  vertex: { id: 'msg_vrtx_01Abc', requestId: 'req_vrtx_01' },
+  bare: { id: 'msg_01Abc' },
+  nameless: { id: 'chatcmpl-1' },
+  notice: { id: '0b0e7a52-6f0c-4a52-9d5e-2f6f1f1f1f1f' },
+} as Record<string, { id: string; requestId?: string }>;
+
+const prompt = (minute: number, more = {}) =>
+  JSON.stringify({ type: 'user', message: { content: PRIVATE }, uuid: `p${minute}`, timestamp: at(minute), ...more });
+const reply = (side: string, minute: number, text = PRIVATE) =>
+  JSON.stringify({
+    parentUuid: `p${minute}`,
+    message: { id: IDS[side].id, content: [{ type: 'text', text }] },
+    requestId: IDS[side].requestId,
+    type: 'assistant',
+    uuid: `r${minute}`,
+    timestamp: at(minute),
+  });
+/** One turn a minute, from `first`. */
+const turns = (sides: string[], first = 1) => sides.flatMap((side, n) => [prompt(first + n), reply(side, first + n)]);
+const stamp = (minute: number, provider: string, labels: object[], label = labels.at(-1), v = 1) =>
+  JSON.stringify({
+    type: 'system',
+    pluginRow: {
+      plugin: 'cofferdam',
+      data: { key: 'label', value: { v, labels, turn: { provider, label }, seenUntil: at(minute) } },
+    },
+  });
+const named = (name: string, digit: string) => ({ name, provider: 'bedrock', fingerprint: digit.repeat(16) });
+const [ACME, GLOBEX, BEDROCK, FOUNDRY] = [named('acme', 'a'), named('globex', 'b'), providerLabel('bedrock'), providerLabel('foundry')];
+const route = (provider: string) => JSON.stringify({ type: 'api-request-route', provider });
+
+function machine() {
+  const { env, home } = scratchForTest();
+  const project = join(env.CLAUDE_CONFIG_DIR, 'projects', 'work');
+  const write = (name: string, lines: string[] | string, folder = project) => {
+    const path = join(folder, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, typeof lines === 'string' ? lines : `${lines.join('\n')}\n`);
+    return path;
+  };
+  const run = async (options = {}) => {
+    const signal = new AbortController().signal;
+    const record = await audit({ paths: [], label: false, env, signal, onProgress: () => {}, ...options });
+    expect(JSON.stringify(recordSchema.parse(record))).not.toContain(PRIVATE);
+    return { ...record, of: (id: string) => record.results.find((result) => result.id === id) };
+  };
+  return { env, home, project, write, run, state: openNodeState(env) };
+}
+
+const cutAfterId = reply('bedrock', 1).slice(0, 60);
+
+describe('one transcript', () => {
+  test.each<[string, string[], string, string[]]>([
+    ['stays open', turns(['anthropic', 'anthropic']), 'isolated', ['anthropic']],
+    ['stays on Bedrock', turns(['bedrock', 'bedrock']), 'isolated', ['bedrock']],
+    ['enters a boundary', turns(['anthropic', 'bedrock']), 'isolated', ['anthropic', 'bedrock']],
+    ['enters and leaves', turns(['anthropic', 'bedrock', 'anthropic']), 'leaked', ['anthropic', 'bedrock', 'anthropic']],
+    ['goes from one boundary to another', turns(['bedrock', 'vertex']), 'leaked', ['bedrock', 'vertex']],
+    ['has a notice of the client in it', turns(['bedrock', 'notice']), 'isolated', ['bedrock']],
+    ['has no reply', [prompt(1)], 'isolated', []],
+    ['is of unknown origin', turns(['nameless']), 'inconclusive', []],
+    ['goes on somewhere unknown', turns(['bedrock', 'nameless']), 'inconclusive', ['bedrock']],
+    ['talks about ids', [reply('anthropic', 1, reply('bedrock', 1)), reply('anthropic', 2)], 'isolated', ['anthropic']],
+    ['has its only Bedrock id on a cut line', [cutAfterId, reply('anthropic', 2)], 'leaked', ['bedrock', 'anthropic']],
+    ['has it on joined records', [prompt(1) + reply('bedrock', 1), reply('anthropic', 2)], 'leaked', ['bedrock', 'anthropic']],
+    ['has a line cut before its id', [reply('bedrock', 1), reply('anthropic', 2).slice(0, 25)], 'inconclusive', ['bedrock']],
+    ['has a cut prompt', [reply('bedrock', 1), prompt(2).slice(0, 45)], 'isolated', ['bedrock']],
+    ['is no JSON', ['\u0089PNG'], 'inconclusive', []],
+    ['ran on Foundry, by its route', [route('foundry'), ...turns(['bare'])], 'isolated', ['foundry']],
+    ['ran on Foundry, by its stamp', [...turns(['bare']), stamp(1, 'foundry', [FOUNDRY])], 'isolated', ['foundry']],
+    [
+      'left Foundry',
+      [...turns(['bare']), stamp(1, 'foundry', [FOUNDRY]), ...turns(['anthropic'], 2)],
+      'leaked',
+      ['foundry', 'anthropic'],
+    ],
+    [
+      'may have left Foundry',
+      [...turns(['bare']), stamp(1, 'foundry', [FOUNDRY]), ...turns(['bare'], 2)],
+      'inconclusive',
+      ['foundry'],
+    ],
+    [
+      'got Bedrock ids from a gateway, under the guard',
+      [...turns(['bedrock']), stamp(1, 'anthropic', []), ...turns(['anthropic'], 2)],
+      'isolated',
+      ['anthropic'],
+    ],
+    [
+      "went from one client's Bedrock to another's",
+      [...turns(['bedrock']), stamp(1, 'bedrock', [ACME]), ...turns(['bedrock'], 2), stamp(2, 'bedrock', [ACME, GLOBEX])],
+      'leaked',
+      ['bedrock'],
+    ],
+    [
+      'was adopted by a named boundary',
+      [...turns(['bedrock']), stamp(1, 'bedrock', [BEDROCK]), ...turns(['bedrock'], 2), stamp(2, 'bedrock', [ACME])],
+      'isolated',
+      ['bedrock'],
+    ],
+    [
+      'crossed before an old stamp was repeated',
+      [...turns(['bedrock', 'anthropic']), stamp(1, 'bedrock', [BEDROCK])],
+      'leaked',
+      ['bedrock', 'anthropic'],
+    ],
+    [
+      'starts with the stamp of a later entry',
+      [stamp(2, 'bedrock', [BEDROCK]), ...turns(['anthropic', 'bedrock'])],
+      'isolated',
+      ['anthropic', 'bedrock'],
+    ],
+    ['has a stamp from a newer release', [...turns(['anthropic']), stamp(1, 'x', [], {}, 2)], 'inconclusive', ['anthropic']],
+  ])('that %s', async (_, lines, verdict, providers) => {
+    const { write, run } = machine();
+    write('plain.jsonl', lines);
+    write('resaved.jsonl', `\ufeff${lines.join('\r\n')}`);
+    const { results } = await run();
+    expect(results).toMatchObject([
+      { verdict, providers },
+      { verdict, providers },
+    ]);
+  });
+
+  test('a crossing has its line, its time and how sure it is', async () => {
+    const { write, run } = machine();
+    write('sure.jsonl', turns(['bedrock', 'bedrock', 'anthropic', 'anthropic']));
+    write('likely.jsonl', turns(['bedrock', 'bare']));
+    const { of, verdict } = await run();
+    expect(verdict).toBe('leaked');
+    expect(of('sure')).toMatchObject({
+      boundary: 'bedrock',
+      crossings: [{ from: 'bedrock', to: 'anthropic', line: 6, at: at(3), certainty: 'certain' }],
+    });
+    expect(of('likely')?.crossings).toMatchObject([{ certainty: 'likely' }]);
+  });
+
+  test('a long conversation is followed to its end', async () => {
+    const { write, run } = machine();
+    const guarded = Array.from({ length: 12_000 }, (_, n) => [...turns(['bedrock'], n), stamp(n, 'bedrock', [BEDROCK])]);
+    write('long.jsonl', [...guarded.flat(), ...turns(Array(12_000).fill('bedrock'), 12_000), reply('anthropic', 24_000)]);
+    expect((await run()).results).toMatchObject([{ verdict: 'leaked', crossings: [{ line: 60_001 }] }]);
+  });
+});
+
+describe('across files', () => {
+  test("a subagent's replies count for its parent, in their place in time", async () => {
+    const { write, run } = machine();
+    const path = write('before.jsonl', [...turns(['anthropic']), ...turns(['anthropic'], 5)]);
+    write('before/subagents/agent-a.jsonl', turns(['bedrock'], 3));
+    write('after.jsonl', turns(['anthropic']));
+    write('after/subagents/deeper/agent-b.jsonl', turns(['bedrock'], 3));
+    write('early.jsonl', turns(['bedrock']));
+    write('agent-c.jsonl', [prompt(3, { sessionId: 'early' }), reply('anthropic', 3)]);
+    const { of } = await run();
+    expect(of('before')).toMatchObject({ verdict: 'leaked', crossings: [{ line: 4 }] });
+    expect(of('after')).toMatchObject({ verdict: 'isolated', providers: ['anthropic', 'bedrock'] });
+    expect(of('early')?.reason).toContain('line 2 of its subagent agent-c.jsonl');
+    expect((await run({ paths: [path] })).results.map(({ verdict }) => verdict)).toEqual(['leaked', 'isolated']);
+  });
+
+  test('a fork that holds only a summary takes what its source had then', async () => {
+    const { write, run } = machine();
+    const compaction = (uuid: string, after: string) => JSON.stringify({ type: 'system', uuid, logicalParentUuid: after });
+    write('source.jsonl', [...turns(['anthropic']), compaction('c1', 'r1'), ...turns(['bedrock'], 2), compaction('c2', 'r2')]);
+    write('early.jsonl', [compaction('c1', 'r1'), ...turns(['anthropic'], 10)]);
+    write('late.jsonl', [compaction('c2', 'r2'), prompt(20), compaction('c3', 'p20')]);
+    write('grandchild.jsonl', [compaction('c3', 'p20'), ...turns(['anthropic'], 30)]);
+    write('branch.jsonl', [prompt(40, { forkedFrom: { sessionId: 'source' } }), reply('anthropic', 40)]);
+    const { of } = await run();
+    expect(['source', 'early', 'late', 'grandchild', 'branch'].map((id) => [of(id)?.verdict, of(id)?.boundary])).toEqual([
+      ['isolated', 'bedrock'],
+      ['isolated', null],
+      ['isolated', 'bedrock'],
+      ['leaked', 'bedrock'],
+      ['leaked', 'bedrock'],
+    ]);
+  });
+
+  test('a mark counts from when it was made, and until its release', async () => {
+    const { write, run, state } = machine();
+    const later = (Date.now() - Date.parse(at(0))) / 60_000 + 60;
+    write('entered.jsonl', turns(['anthropic']));
+    write('killed.jsonl', [prompt(1), ...turns(['anthropic'], later)]);
+    write('freed.jsonl', turns(['bedrock']).concat(turns(['anthropic'], 3)));
+    for (const sessionId of ['entered', 'killed', 'freed']) await addMark(state, { sessionId }, BEDROCK);
+    await addRelease(state, 'freed', { key: 'bedrock', at: at(2), reason: 'public' });
+    const { of } = await run();
+    expect(['entered', 'killed', 'freed'].map((id) => of(id)?.verdict)).toEqual(['isolated', 'leaked', 'isolated']);
+  });
+
+  test("boundaries' folders are read, and what cannot be is never clean", async () => {
+    const { write, run, env, project } = machine();
+    const folder = join(env.COFFERDAM_HOME, 'claude', 'acme');
+    write('cofferdam.json', JSON.stringify({ v: 1, label: ACME }), folder);
+    write('projects/work/inside.jsonl', turns(['bedrock']), folder);
+    mkdirSync(join(project, 'folder.jsonl'), { recursive: true });
+    symlinkSync('nowhere', join(project, 'gone.jsonl'));
+    symlinkSync('.', join(project, 'loop'));
+    const { results, verdict } = await run();
+    expect(verdict).toBe('inconclusive');
+    expect(results).toMatchObject([
+      { id: 'folder', verdict: 'inconclusive' },
+      { id: 'gone', verdict: 'inconclusive' },
+      { id: 'inside', verdict: 'isolated', boundary: 'acme' },
+    ]);
+  });
+
+  test('only --label writes, and it marks only what was in a boundary', async () => {
+    const { write, run, state, home } = machine();
+    write('old.jsonl', turns(['bedrock']));
+    write('open.jsonl', turns(['anthropic'], 2));
+    await run();
+    expect(readdirSync(home)).toEqual(['.claude']);
+    expect((await run({ label: true })).reason).toContain('Labelled 1 conversation.');
+    expect((await readMarks(state, { sessionId: 'old' })).labels).toEqual([BEDROCK]);
+    expect((await readMarks(state, { sessionId: 'open' })).labels).toEqual([]);
+  });
+
+  test('nothing found, a wrong path and a stopped run are no pass', async () => {
+    const { write, run } = machine();
+    expect(await run()).toMatchObject({ verdict: 'inconclusive', results: [] });
+    await expect(run({ paths: ['missing'] })).rejects.toThrow('There is no missing');
+    write('open.jsonl', turns(['anthropic']));
+    expect(await run({ signal: AbortSignal.abort() })).toMatchObject({ verdict: 'inconclusive', partial: true });
+  });
+});

@@ -1,0 +1,168 @@
+// Where one conversation has been, in order, from its rows and from what is known beside them.
+import { messageOf } from '../base/errors.js';
+import { keyOf, type Label } from '../boundary/label.js';
+import { isProvider, PROVIDERS, type Provider } from '../boundary/provider.js';
+import { evidenceIn, type RowEvidence, type Stamp, stampIn } from '../boundary/row.js';
+import type { Row } from '../transcript/row.js';
+
+/** A conversation that changes place more often than this has long had its verdict. */
+const MAX_STEPS = 10_000;
+
+interface Moment {
+  line: number;
+  /** In milliseconds; NaN when nothing dates it. */
+  time: number;
+}
+
+/** The first of a run of replies from one place. With no `provider`, nothing tells which. */
+export interface Replies extends Moment {
+  kind: 'replies';
+  provider: Provider | undefined;
+  certainty: RowEvidence['certainty'];
+  /** The guard saw the turn, so the place is known exactly: `label`, or with none, open. */
+  witnessed?: { label: Label | undefined };
+  /** The subagent's transcript that `line` is in. */
+  file?: string;
+}
+
+export type Step =
+  | Replies
+  | (Moment & { kind: 'label'; label: Label })
+  | (Moment & { kind: 'release'; key: string })
+  /** A row that another transcript starts from. */
+  | (Moment & { kind: 'branch'; uuid: string });
+
+const timeOf = ({ timestamp }: Row): number => Date.parse(timestamp ?? '');
+const placeKey = ({ provider, witnessed }: Replies): string =>
+  `${provider} ${witnessed && (witnessed.label ? keyOf(witnessed.label) : 'open')}`;
+
+export class Trail {
+  steps: Step[] = [];
+  /** What kept part of the file from being understood. Only the first is kept. */
+  doubt: string | undefined;
+  rows = 0;
+  /** Where the turn in progress begins in `steps`, and its first row. */
+  private turn: { index: number; prompt: Row | undefined } = { index: 0, prompt: undefined };
+  /** The latest run of replies in this turn. */
+  private run: Replies | undefined;
+  /** The client's own word on the provider. It repeats every route that it has used, so only a sole one is telling. */
+  private readonly routes = new Set<string | undefined>();
+  private readonly stampedLabels = new Set<string>();
+  private line = 0;
+
+  /** `dated` are steps from outside the file, each of which is put in at its time. */
+  constructor(
+    private readonly dated: Step[],
+    private readonly branches: ReadonlySet<string>,
+  ) {
+    this.sortDated();
+  }
+
+  take(row: Row): void {
+    this.rows++;
+    this.line = row.line;
+    if (row.prompt) this.beginTurn(row);
+    else if (row.type === 'api-request-route') this.routes.add(row.provider);
+    else if (row.ours) this.takeStamp(row);
+    else if (row.messageId || row.requestId || row.toolIds.length > 0) this.takeIds(row);
+    if (row.uuid && this.branches.has(row.uuid)) {
+      this.catchUp(timeOf(row));
+      this.push({ kind: 'branch', uuid: row.uuid, line: row.line, time: timeOf(row) });
+    }
+  }
+
+  end(): Step[] {
+    this.catchUp(Number.POSITIVE_INFINITY);
+    return this.steps;
+  }
+
+  private sortDated(): void {
+    this.dated.sort((one, other) => (one.time || 0) - (other.time || 0));
+  }
+
+  private push(step: Step): void {
+    if (this.steps.length < MAX_STEPS) this.steps.push(step);
+    else this.doubt ??= `It changes place too often to follow past line ${step.line}`;
+    this.run = step.kind === 'replies' && !step.file ? step : undefined;
+  }
+
+  /** Where either time is missing, the step from outside counts as the earlier. */
+  private catchUp(time: number): void {
+    for (let step = this.dated[0]; step && !(step.time > time); step = this.dated[0]) {
+      this.dated.shift();
+      this.push(step.kind === 'replies' ? step : { ...step, line: this.line });
+    }
+  }
+
+  /** A turn that went on where the one before it was adds nothing, which keeps a long conversation small. */
+  private beginTurn(prompt: Row | undefined): void {
+    const [before, first] = [this.steps[this.turn.index - 1], this.steps[this.turn.index]];
+    const both = before?.kind === 'replies' && first?.kind === 'replies';
+    if (both && placeKey(before) === placeKey(first) && before.certainty === first.certainty) {
+      this.steps.splice(this.turn.index, 1);
+    }
+    this.turn = { index: this.steps.length, prompt };
+    this.run = undefined;
+  }
+
+  private takeIds(row: Row): void {
+    // The client's own notices are rows of the assistant too, and their ids are no API's.
+    const isReply = row.type !== 'user' && !/^[0-9a-f]{8}-[0-9a-f-]{27}$/.test(row.messageId ?? '');
+    const ids = isReply || row.type === 'user' ? evidenceIn(row) : undefined;
+    if (!ids && !isReply) return;
+    const [route] = this.routes.size === 1 ? this.routes : [];
+    const told = ids?.certainty !== 'certain' && isProvider(route);
+    const provider = told ? route : ids?.provider;
+    const certainty = told ? 'certain' : (ids?.certainty ?? 'likely');
+    if (this.dated.length > 0) this.catchUp(timeOf(row));
+    if (this.run && this.run.provider === provider && (this.run.certainty === certainty || !isReply)) return;
+    this.push({ kind: 'replies', provider, certainty, line: row.line, time: timeOf(row) });
+  }
+
+  private takeStamp(row: Row): void {
+    try {
+      const stamp = stampIn(row.ours);
+      if (stamp) this.weigh(stamp, row.line);
+    } catch (error) {
+      this.doubt ??= `Line ${row.line} cannot be understood: ${messageOf(error).replace(/\.$/, '')}`;
+    }
+  }
+
+  /** The client copies old stamps into forks and repeats them, so a stamp speaks only of turns up to its own time. */
+  private weigh({ labels, turn, seenUntil }: Stamp, line: number): void {
+    const until = Date.parse(seenUntil);
+    const current = this.steps.slice(this.turn.index);
+    const first = current.find((step) => step.kind === 'replies' && !step.file);
+    const began = this.turn.prompt ? timeOf(this.turn.prompt) : (first?.time ?? Number.NaN);
+    const fresh = labels.filter((label) => !this.stampedLabels.has(keyOf(label)));
+    for (const label of labels) this.stampedLabels.add(keyOf(label));
+
+    if (first && began <= until) {
+      const { time } = first;
+      this.steps.length = this.turn.index;
+      for (const step of current) if (step.kind === 'label' || step.kind === 'release') this.push(step);
+      for (const label of fresh) this.push({ kind: 'label', label, line: first.line, time });
+      const witnessed = { label: turn.label };
+      this.push({ kind: 'replies', provider: turn.provider, certainty: 'certain', witnessed, line: first.line, time });
+      for (const step of current) if (step.kind === 'branch') this.push(step);
+      this.discountIds(labels, until);
+      this.beginTurn(undefined);
+    } else if (fresh.length > 0) {
+      this.dated.push(...fresh.map((label): Step => ({ kind: 'label', label, line, time: until })));
+      this.sortDated();
+    }
+  }
+
+  /** The guard saw these turns and gave no label for them, so their ids came through a gateway. */
+  private discountIds(labels: readonly Label[], until: number): void {
+    const passedOn = (step: Step): boolean =>
+      step.kind === 'replies' &&
+      !step.witnessed &&
+      step.time <= until &&
+      step.provider !== undefined &&
+      PROVIDERS[step.provider].enclosed &&
+      !labels.some(({ provider }) => provider === step.provider);
+    this.steps = this.steps.filter((step) => !passedOn(step));
+    this.turn.index = this.steps.length;
+  }
+}
