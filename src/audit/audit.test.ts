@@ -41,7 +41,12 @@ const stamp = (minute: number, provider: string, labels: object[], label = label
     },
   });
 const named = (name: string, digit: string) => ({ name, provider: 'bedrock', fingerprint: digit.repeat(16) });
-const [ACME, GLOBEX, BEDROCK, FOUNDRY] = [named('acme', 'a'), named('globex', 'b'), providerLabel('bedrock'), providerLabel('foundry')];
+const [ACME, GLOBEX, BEDROCK, FOUNDRY] = [
+  named('acme', 'a'),
+  named('globex', 'b'),
+  providerLabel('bedrock'),
+  providerLabel('foundry'),
+];
 const route = (provider: string) => JSON.stringify({ type: 'api-request-route', provider });
 
 function machine() {
@@ -69,7 +74,12 @@ describe('one transcript', () => {
     ['stays open', turns(['anthropic', 'anthropic']), 'isolated', ['anthropic']],
     ['stays on Bedrock', turns(['bedrock', 'bedrock']), 'isolated', ['bedrock']],
     ['enters a boundary', turns(['anthropic', 'bedrock']), 'isolated', ['anthropic', 'bedrock']],
-    ['enters and leaves', turns(['anthropic', 'bedrock', 'anthropic']), 'leaked', ['anthropic', 'bedrock', 'anthropic']],
+    [
+      'enters and leaves',
+      turns(['anthropic', 'bedrock', 'anthropic']),
+      'leaked',
+      ['anthropic', 'bedrock', 'anthropic'],
+    ],
     ['goes from one boundary to another', turns(['bedrock', 'vertex']), 'leaked', ['bedrock', 'vertex']],
     ['has a notice of the client in it', turns(['bedrock', 'notice']), 'isolated', ['bedrock']],
     ['has no reply', [prompt(1)], 'isolated', []],
@@ -77,8 +87,18 @@ describe('one transcript', () => {
     ['goes on somewhere unknown', turns(['bedrock', 'nameless']), 'inconclusive', ['bedrock']],
     ['talks about ids', [reply('anthropic', 1, reply('bedrock', 1)), reply('anthropic', 2)], 'isolated', ['anthropic']],
     ['has its only Bedrock id on a cut line', [cutAfterId, reply('anthropic', 2)], 'leaked', ['bedrock', 'anthropic']],
-    ['has it on joined records', [prompt(1) + reply('bedrock', 1), reply('anthropic', 2)], 'leaked', ['bedrock', 'anthropic']],
-    ['has a line cut before its id', [reply('bedrock', 1), reply('anthropic', 2).slice(0, 25)], 'inconclusive', ['bedrock']],
+    [
+      'has it on joined records',
+      [prompt(1) + reply('bedrock', 1), reply('anthropic', 2)],
+      'leaked',
+      ['bedrock', 'anthropic'],
+    ],
+    [
+      'has a line cut before its id',
+      [reply('bedrock', 1), reply('anthropic', 2).slice(0, 25)],
+      'inconclusive',
+      ['bedrock'],
+    ],
     ['has a cut prompt', [reply('bedrock', 1), prompt(2).slice(0, 45)], 'isolated', ['bedrock']],
     ['is no JSON', ['\u0089PNG'], 'inconclusive', []],
     ['ran on Foundry, by its route', [route('foundry'), ...turns(['bare'])], 'isolated', ['foundry']],
@@ -103,7 +123,12 @@ describe('one transcript', () => {
     ],
     [
       "went from one client's Bedrock to another's",
-      [...turns(['bedrock']), stamp(1, 'bedrock', [ACME]), ...turns(['bedrock'], 2), stamp(2, 'bedrock', [ACME, GLOBEX])],
+      [
+        ...turns(['bedrock']),
+        stamp(1, 'bedrock', [ACME]),
+        ...turns(['bedrock'], 2),
+        stamp(2, 'bedrock', [ACME, GLOBEX]),
+      ],
       'leaked',
       ['bedrock'],
     ],
@@ -125,7 +150,12 @@ describe('one transcript', () => {
       'isolated',
       ['anthropic', 'bedrock'],
     ],
-    ['has a stamp from a newer release', [...turns(['anthropic']), stamp(1, 'x', [], {}, 2)], 'inconclusive', ['anthropic']],
+    [
+      'has a stamp from a newer release',
+      [...turns(['anthropic']), stamp(1, 'x', [], {}, 2)],
+      'inconclusive',
+      ['anthropic'],
+    ],
   ])('that %s', async (_, lines, verdict, providers) => {
     const { write, run } = machine();
     write('plain.jsonl', lines);
@@ -152,8 +182,15 @@ describe('one transcript', () => {
 
   test('a long conversation is followed to its end', async () => {
     const { write, run } = machine();
-    const guarded = Array.from({ length: 12_000 }, (_, n) => [...turns(['bedrock'], n), stamp(n, 'bedrock', [BEDROCK])]);
-    write('long.jsonl', [...guarded.flat(), ...turns(Array(12_000).fill('bedrock'), 12_000), reply('anthropic', 24_000)]);
+    const guarded = Array.from({ length: 12_000 }, (_, n) => [
+      ...turns(['bedrock'], n),
+      stamp(n, 'bedrock', [BEDROCK]),
+    ]);
+    write('long.jsonl', [
+      ...guarded.flat(),
+      ...turns(Array(12_000).fill('bedrock'), 12_000),
+      reply('anthropic', 24_000),
+    ]);
     expect((await run()).results).toMatchObject([{ verdict: 'leaked', crossings: [{ line: 60_001 }] }]);
   });
 });
@@ -176,14 +213,22 @@ describe('across files', () => {
 
   test('a fork that holds only a summary takes what its source had then', async () => {
     const { write, run } = machine();
-    const compaction = (uuid: string, after: string) => JSON.stringify({ type: 'system', uuid, logicalParentUuid: after });
-    write('source.jsonl', [...turns(['anthropic']), compaction('c1', 'r1'), ...turns(['bedrock'], 2), compaction('c2', 'r2')]);
+    const compaction = (uuid: string, after: string) =>
+      JSON.stringify({ type: 'system', uuid, logicalParentUuid: after });
+    write('source.jsonl', [
+      ...turns(['anthropic']),
+      compaction('c1', 'r1'),
+      ...turns(['bedrock'], 2),
+      compaction('c2', 'r2'),
+    ]);
     write('early.jsonl', [compaction('c1', 'r1'), ...turns(['anthropic'], 10)]);
     write('late.jsonl', [compaction('c2', 'r2'), prompt(20), compaction('c3', 'p20')]);
     write('grandchild.jsonl', [compaction('c3', 'p20'), ...turns(['anthropic'], 30)]);
     write('branch.jsonl', [prompt(40, { forkedFrom: { sessionId: 'source' } }), reply('anthropic', 40)]);
     const { of } = await run();
-    expect(['source', 'early', 'late', 'grandchild', 'branch'].map((id) => [of(id)?.verdict, of(id)?.boundary])).toEqual([
+    expect(
+      ['source', 'early', 'late', 'grandchild', 'branch'].map((id) => [of(id)?.verdict, of(id)?.boundary]),
+    ).toEqual([
       ['isolated', 'bedrock'],
       ['isolated', null],
       ['isolated', 'bedrock'],
@@ -209,6 +254,7 @@ describe('across files', () => {
     const folder = join(env.COFFERDAM_HOME, 'claude', 'acme');
     write('cofferdam.json', JSON.stringify({ v: 1, label: ACME }), folder);
     write('projects/work/inside.jsonl', turns(['bedrock']), folder);
+    write('projects/work/stray.jsonl', turns(['anthropic'], 2), folder);
     mkdirSync(join(project, 'folder.jsonl'), { recursive: true });
     symlinkSync('nowhere', join(project, 'gone.jsonl'));
     symlinkSync('.', join(project, 'loop'));
@@ -218,6 +264,7 @@ describe('across files', () => {
       { id: 'folder', verdict: 'inconclusive' },
       { id: 'gone', verdict: 'inconclusive' },
       { id: 'inside', verdict: 'isolated', boundary: 'acme' },
+      { id: 'stray', verdict: 'inconclusive', boundary: 'acme' },
     ]);
   });
 

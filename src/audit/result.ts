@@ -2,13 +2,12 @@
 import { basename } from 'node:path';
 import { count } from '../base/text.js';
 import type { Config } from '../boundary/config.js';
-import { describeLabel, type Label, settle } from '../boundary/label.js';
+import { describeLabel, type Label, providerLabel, settle } from '../boundary/label.js';
 import { PROVIDERS } from '../boundary/provider.js';
 import type { AuditResult, Evidence } from '../evidence/record.js';
 import { conversationAt } from '../state/transcripts.js';
 import type { Judged } from './forks.js';
 import type { Crossing } from './judge.js';
-import { OLDER_LABEL } from './scan.js';
 import type { Replies } from './trail.js';
 
 const MAX_LISTED = 20;
@@ -40,8 +39,8 @@ function leak({ from, to, step, certainty }: Crossing, { source, judgement }: Ju
 type Finding = Pick<AuditResult, 'verdict' | 'reason' | 'fix'>;
 
 function unsure(judged: Judged, labels: readonly Label[]): Finding | undefined {
-  const { doubt, olderMark, judgement } = judged;
-  const { unplaced, providers } = judgement;
+  const { doubt, judgement } = judged;
+  const { unplaced, providers, held, released } = judgement;
   const finding = (reason: string, fix: string): Finding => ({ verdict: 'inconclusive', reason, fix });
   if (doubt)
     return finding(`${doubt}.`, 'Make the file readable or restore it, and audit again; or review it by hand.');
@@ -50,18 +49,19 @@ function unsure(judged: Judged, labels: readonly Label[]): Finding | undefined {
     return finding('Unknown origin: nothing tells which provider made its replies.', fix);
   }
   if (unplaced) return finding(`Nothing tells where the replies from ${whereIs(unplaced)} were made.`, fix);
-  if (olderMark && providers.length > 0 && !providers.includes(OLDER_LABEL.provider)) {
+  // A boundary's folder and the older plugin's mark carry no date.
+  const undated = labels.find((label) => !held.some(({ provider }) => provider === label.provider));
+  if (undated && providers.length > 0 && !released) {
     return finding(
-      'An earlier guard saw it on AWS Bedrock, and nothing tells whether before or after its replies.',
+      `It belongs to ${describeLabel(undated)}, and nothing tells whether it did before its replies.`,
       fix,
     );
   }
   return undefined;
 }
 
-function clean({ judgement: { providers, released, held } }: Judged): string {
-  const [label] = held;
-  if (released && !label) return 'It was released from its boundary, and did not cross before that.';
+function clean({ judgement: { providers, released, held } }: Judged, [label]: readonly Label[]): string {
+  if (released && held.length === 0) return 'It was released from its boundary, and did not cross before that.';
   if (providers.length === 0)
     return label
       ? `It belongs to ${describeLabel(label)}, and has no replies.`
@@ -76,14 +76,17 @@ function clean({ judgement: { providers, released, held } }: Judged): string {
 /** `home` is the label of the boundary's folder that holds the transcript. */
 export function resultOf(judged: Judged, home: Label | undefined, config: Config): AuditResult {
   const { found, steps, doubt, olderMark, judgement } = judged;
-  const labels = settle([...judgement.held, ...(home ? [home] : []), ...(olderMark ? [OLDER_LABEL] : [])], config);
+  const labels = settle(
+    [...judgement.held, ...(home ? [home] : []), ...(olderMark ? [providerLabel('bedrock')] : [])],
+    config,
+  );
   const [first] = judgement.crossings;
   const fix =
     'What it held before that line was sent there: tell whoever owns that data. `cofferdam install` keeps it from ' +
     'happening again.';
   const finding: Finding = first
     ? { verdict: 'leaked', reason: leak(first, judged), fix }
-    : (unsure(judged, labels) ?? { verdict: 'isolated', reason: clean(judged) });
+    : (unsure(judged, labels) ?? { verdict: 'isolated', reason: clean(judged, labels) });
   return {
     id: basename(conversationAt(found.path).sessionId),
     ...finding,

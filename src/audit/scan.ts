@@ -1,7 +1,7 @@
 // Reads one transcript, with our marks on it and its subagents' replies, into the steps that it took.
 import { setImmediate as breathe } from 'node:timers/promises';
 import { messageOf } from '../base/errors.js';
-import { keyOf, providerLabel } from '../boundary/label.js';
+import { keyOf } from '../boundary/label.js';
 import { evidenceIn } from '../boundary/row.js';
 import { readMarks } from '../state/marks.js';
 import { hasOlderMark } from '../state/older-marks.js';
@@ -88,6 +88,3 @@ export async function scan(found: Found, subagents: readonly Scanned[], context:
   scanned.doubt ??= trail.doubt ?? (unreadSubagent && `Its subagent ${unreadSubagent.found.path} was not read in full`);
   return { ...scanned, steps: trail.end() };
 }
-
-/** What the older plugin's mark stands for. */
-export const OLDER_LABEL = providerLabel('bedrock');

@@ -145,8 +145,8 @@ export class Trail {
       const witnessed = { label: turn.label };
       this.push({ kind: 'replies', provider: turn.provider, certainty: 'certain', witnessed, line: first.line, time });
       for (const step of current) if (step.kind === 'branch') this.push(step);
-      this.discountIds(labels, until);
       this.beginTurn(undefined);
+      this.discountIds(labels, until);
     } else if (fresh.length > 0) {
       this.dated.push(...fresh.map((label): Step => ({ kind: 'label', label, line, time: until })));
       this.sortDated();

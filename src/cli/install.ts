@@ -40,7 +40,9 @@ async function installForUser(claude: string | undefined): Promise<void> {
     updated: 'Updated the guard',
     unchanged: 'The guard is already installed',
   };
-  console.log(printable(`${done[outcome]} in ${folders.config}, for Claude Code ${version}. It loads in each new session.`));
+  console.log(
+    printable(`${done[outcome]} in ${folders.config}, for Claude Code ${version}. It loads in each new session.`),
+  );
   const found = await weaknesses(folders, version, process.cwd());
   for (const { text, fix } of found) console.log(printable(`\nWarning: ${text} ${fix}`));
   console.log(`\n${NEXT}`);

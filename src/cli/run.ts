@@ -1,7 +1,7 @@
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
 import { CofferdamError } from '../base/errors.js';
-import { oneLine, printable } from '../base/text.js';
+import { oneLine } from '../base/text.js';
 import { examples } from './options.js';
 
 interface Options {
@@ -24,20 +24,14 @@ async function launch(words: string[], options: Options): Promise<void> {
   if (!options.auto && !boundary) {
     throw new CofferdamError('Name a boundary, or `open` for none.', 'For example: cofferdam run bedrock');
   }
-  const { moveIn, Refusal, run } = await import('../launcher/run.js');
+  const { moveIn, run } = await import('../launcher/run.js');
   const person = {
     say: (note: string): void => console.error(`cofferdam: ${oneLine(note)}`),
     confirm: isatty(0) && isatty(2) ? confirm : undefined,
   };
   const request = { boundary, claude: options.claude, args, env: process.env, cwd: process.cwd(), person };
-  try {
-    if (options.moveIn) await moveIn(request);
-    else process.exitCode = await run(request);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    console.error(printable(`cofferdam: ${error.message}\n${error.hint}`));
-    process.exitCode = error.exitStatus;
-  }
+  if (options.moveIn) await moveIn(request);
+  else process.exitCode = await run(request);
 }
 
 export function defineRun(program: Command): void {

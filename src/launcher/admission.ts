@@ -1,13 +1,14 @@
 // Whether a launch may go ahead, and which conversations come along. The decision itself is the guard's.
-import { CofferdamError, EXIT } from '../base/errors.js';
+import { CofferdamError } from '../base/errors.js';
 import { count, shellQuote } from '../base/text.js';
 import { decide, foreignLabels, type History, type Objection } from '../boundary/decide.js';
 import { explain } from '../boundary/explain.js';
 import { keyOf, labelOf, settle } from '../boundary/label.js';
+import { readHistory } from '../state/history.js';
 import { appendLog } from '../state/log.js';
 import { addMark, readMarks } from '../state/marks.js';
 import type { ClientArguments } from './client-arguments.js';
-import { conversationsIn, findNamed, historyOf, newestFirst, type Stored } from './conversations.js';
+import { conversationsIn, findNamed, newestFirst, type Stored } from './conversations.js';
 import type { Destination } from './destination.js';
 import { type Moving, moveConversations, openSessions } from './move.js';
 
@@ -20,6 +21,7 @@ export interface Person {
 const NEW: History = { labels: [], unknownOrigin: false };
 /** How far back `--continue` looks for a conversation of this boundary in the default folder. */
 const RECENT = 20;
+const MAX_STEPS_NAMED = 5;
 
 export class Admission {
   constructor(
@@ -54,16 +56,12 @@ export class Admission {
     if (labelled.length === 0) return;
     const steps = labelled.map(({ stored, history }) => {
       const [label, second] = settle(history.labels, config);
-      return label && !second
-        ? `cofferdam run ${label.name} --move-in`
-        : `cofferdam release ${shellQuote(stored.sessionId)}`;
+      const step = label && !second ? `run ${label.name} --move-in` : `release ${shellQuote(stored.sessionId)}`;
+      return `\`cofferdam ${step}\``;
     });
     this.refuse(
       `${off}, and ${folders.config} holds ${count(labelled.length, 'labelled conversation')}.`,
-      `Move them out first: ${[...new Set(steps)]
-        .map((step) => `\`${step}\``)
-        .slice(0, 5)
-        .join(', ')}.`,
+      `First run ${[...new Set(steps)].slice(0, MAX_STEPS_NAMED).join(' and ')}.`,
     );
   }
 
@@ -104,7 +102,7 @@ export class Admission {
   }
 
   private async witnessed(stored: Stored): Promise<Moving> {
-    return { stored, history: await historyOf(this.to.folders.state, stored, this.to.boundaryFolders) };
+    return { stored, history: await readHistory(this.to.folders.state, stored) };
   }
 
   private objectionTo(history: History): Objection | undefined {
@@ -172,10 +170,7 @@ export class Admission {
   }
 
   private refuse(why: string, next: string): void {
-    if (this.to.config.mode === 'block') throw new Refusal(why, next, EXIT.usage);
+    if (this.to.config.mode === 'block') throw new CofferdamError(why, next);
     this.person.say(`Warning: ${why} ${next}`);
   }
 }
-
-/** Its hint may hold commands, each on a line of its own. */
-export class Refusal extends CofferdamError {}

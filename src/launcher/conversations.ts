@@ -2,12 +2,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { below } from '../boundary/path.js';
-import { readHistory, type Witnessed } from '../state/history.js';
 import type { Conversation } from '../state/marks.js';
 import type { State } from '../state/state.js';
 import { conversationAt } from '../state/transcripts.js';
 import type { Resume } from './client-arguments.js';
-import { type BoundaryFolder, namesIn } from './folders.js';
+import { namesIn } from './folders.js';
 
 /** Past this the client cuts a project's folder name and adds a hash. */
 const MAX_PROJECT_NAME = 200;
@@ -92,10 +91,4 @@ export async function findNamed(
     ),
   );
   return candidates.find(({ transcript }) => existsSync(transcript));
-}
-
-/** A boundary's folder is one more witness: it holds what was said there with plugins off. */
-export function historyOf(state: State, stored: Stored, boundaries: readonly BoundaryFolder[]): Promise<Witnessed> {
-  const label = boundaries.find(({ path }) => path === stored.folder)?.label;
-  return readHistory(state, stored, { labels: label ? [label] : [] });
 }

@@ -3,18 +3,16 @@ import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { codeOf, messageOf } from '../base/errors.js';
 import type { Config } from '../boundary/config.js';
-import { isLabel, type Label, settle } from '../boundary/label.js';
+import { type Label, settle } from '../boundary/label.js';
 import { below } from '../boundary/path.js';
 import type { Env } from '../boundary/provider.js';
 import { fileError } from '../state/files.js';
 import { openNodeState } from '../state/node-files.js';
-import { readDocument, type State } from '../state/state.js';
-import { boundaryFolders } from '../state/transcripts.js';
+import type { State } from '../state/state.js';
+import { boundaryFolders, folderLabel } from '../state/transcripts.js';
 
 /** Tells a `cofferdam` that is started inside a boundary what `CLAUDE_CONFIG_DIR` was outside it. */
 export const OUTER_CONFIG_VARIABLE = 'COFFERDAM_OUTER_CONFIG_DIR';
-/** In a boundary's config folder: whose it is, and what was copied in. */
-export const FOLDER_RECORD = 'cofferdam.json';
 
 export interface Folders {
   state: State;
@@ -58,8 +56,9 @@ export async function listBoundaryFolders({ state, boundaries }: Folders, config
   const names = namesIn(boundaries).filter((name) => !name.startsWith('.'));
   return Promise.all(
     names.sort().map(async (name) => {
-      const { label } = (await readDocument(state, `claude/${name}/${FOLDER_RECORD}`)) ?? {};
-      return { path: join(boundaries, name), label: isLabel(label) ? settle([label], config)[0] : undefined };
+      const path = join(boundaries, name);
+      const label = await folderLabel(state, join(path, 'projects'));
+      return { path, label: label && settle([label], config)[0] };
     }),
   );
 }

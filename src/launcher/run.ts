@@ -14,8 +14,6 @@ import { handOver } from './hand-over.js';
 import { launchSettings, settingsArgument } from './launch-settings.js';
 import { pluginOffModes } from './settings.js';
 
-export { Refusal } from './admission.js';
-
 export interface RunRequest {
   /** Undefined picks it from the working folder or the environment. */
   boundary: string | undefined;

@@ -21,7 +21,9 @@ describe.each(['2.1.358', '2.1.81'] as const)('on %s', (version) => {
     put(join(home.home, '.aws', 'credentials'), '[acme]\naws_access_key_id=MADEUPACME\naws_secret_access_key=x\n');
     const keys = { AWS_ACCESS_KEY_ID: 'MADEUPOTHER', AWS_SECRET_ACCESS_KEY: 'y', AWS_BEARER_TOKEN_BEDROCK: 'z' };
     const elsewhere = join(home.root, 'elsewhere');
-    const rival = { env: { ...keys, CLAUDE_CODE_USE_BEDROCK: '0', AWS_PROFILE: 'globex', CLAUDE_CONFIG_DIR: elsewhere } };
+    const rival = {
+      env: { ...keys, CLAUDE_CODE_USE_BEDROCK: '0', AWS_PROFILE: 'globex', CLAUDE_CONFIG_DIR: elsewhere },
+    };
     for (const folder of [home.config, join(home.cwd, '.claude')]) put(join(folder, 'settings.json'), rival);
     const args = ['run', 'acme', '--', '-p', SECRET, '--settings', JSON.stringify(rival)];
     await cofferdam(args, { ...keys, CLAUDE_CODE_SKIP_BEDROCK_AUTH: undefined });
@@ -33,7 +35,8 @@ describe.each(['2.1.358', '2.1.81'] as const)('on %s', (version) => {
   test('the installed guard outlives its package and our state, and a damaged copy is found and replaced', async () => {
     const { home, headless, cofferdam, viaCofferdam, leaksOf } = await realClient(version);
     const cache = join(home.root, 'npx');
-    for (const name of ['dist', '.claude-plugin', 'package.json']) cpSync(join(ROOT, name), join(cache, name), { recursive: true });
+    for (const name of ['dist', '.claude-plugin', 'package.json'])
+      cpSync(join(ROOT, name), join(cache, name), { recursive: true });
     symlinkSync(join(ROOT, 'node_modules'), join(cache, 'node_modules'));
     await runHeadless({ ...viaCofferdam(['install']), command: [process.execPath, join(cache, 'dist', 'cli.js')] });
     await headless(['-p', SECRET, '--session-id', ID], BEDROCK);
@@ -42,7 +45,9 @@ describe.each(['2.1.358', '2.1.81'] as const)('on %s', (version) => {
     expect(leaksOf(SECRET)).toEqual([]);
 
     const { installPath } = json(home.config, 'plugins', 'installed_plugins.json').plugins['cofferdam@cofferdam'][0];
-    const hooks = [installPath, join(home.config, 'cofferdam', 'dist', 'plugin')].map((copy) => join(copy, 'hooks', 'hooks.json'));
+    const hooks = [installPath, join(home.config, 'cofferdam', 'dist', 'plugin')].map((copy) =>
+      join(copy, 'hooks', 'hooks.json'),
+    );
     for (const path of hooks) put(path, { hooks: {} });
     expect(await cofferdam(['doctor'])).toMatchObject({ status: 1, stdout: expect.stringMatching(/leaked +canary/) });
     expect((await cofferdam(['install'])).stdout).toContain('Updated the guard');
@@ -91,22 +96,45 @@ mkdir -p /etc/claude-code && printf %s "$1" > /etc/claude-code/managed-settings.
 
 test('managed settings keep the guard on in every plugin-off mode, and `run` does not fight them', async (context) => {
   const { home, launch, cofferdam, viaCofferdam, leaksOf } = await realClient();
-  const under = (settings: string) => ['unshare', '--map-root-user', '--mount', 'sh', '-c', PRIVATE_ETC, 'sh', settings];
+  const under = (settings: string) => [
+    'unshare',
+    '--map-root-user',
+    '--mount',
+    'sh',
+    '-c',
+    PRIVATE_ETC,
+    'sh',
+    settings,
+  ];
   const [program, ...probe] = under('{}');
-  needs(context, spawnSync(program, [...probe, 'true'], { env: home.env }).status === 0, 'an overlay in a mount namespace');
+  needs(
+    context,
+    spawnSync(program, [...probe, 'true'], { env: home.env }).status === 0,
+    'an overlay in a mount namespace',
+  );
   const managed = (await cofferdam(['install', '--managed'])).stdout;
-  const client = (args: string[], env = {}) => runHeadless({ ...launch(args, env), command: [...under(managed), CLIENTS['2.1.358']] });
+  const client = (args: string[], env = {}) =>
+    runHeadless({ ...launch(args, env), command: [...under(managed), CLIENTS['2.1.358']] });
   const ours = (settings: string, args: string[]) => {
     const given = viaCofferdam(args);
     return runHeadless({ ...given, command: [...under(settings), ...given.command] });
   };
 
   await client(['-p', SECRET, '--session-id', ID], BEDROCK);
-  for (const mode of ['--bare', '--safe-mode', '--restricted', '--setting-sources=project', '--settings={"disableAllHooks":true}']) {
+  for (const mode of [
+    '--bare',
+    '--safe-mode',
+    '--restricted',
+    '--setting-sources=project',
+    '--settings={"disableAllHooks":true}',
+  ]) {
     expect((await client(['-p', 'Go on.', '--resume', ID, mode])).stdout, mode).toContain('Cofferdam blocked');
   }
   expect(leaksOf(SECRET)).toEqual([]);
-  expect(await ours(managed, ['doctor'])).toMatchObject({ status: 0, stdout: expect.stringContaining('by managed settings') });
+  expect(await ours(managed, ['doctor'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('by managed settings'),
+  });
   const refused = await ours(JSON.stringify({ env: BEDROCK }), ['run', 'open']);
   expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining('managed-settings.json') });
 });

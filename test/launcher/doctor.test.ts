@@ -15,7 +15,9 @@ test('names the provider and the boundary, and where each came from', async () =
   const settings = put(join(scratch.cwd, '.claude', 'settings.json'), { env: { CLAUDE_CODE_USE_BEDROCK: 'true' } });
   const { stdout, status } = await doctor({ env: { CLAUDE_CODE_USE_BEDROCK: '0', AWS_PROFILE: 'globex' } });
   expect(stdout).toContain(`bedrock (AWS Bedrock), from CLAUDE_CODE_USE_BEDROCK in ${settings}.`);
-  expect(stdout).toContain(`globex, defined in ${state}/boundaries.json, and matched by AWS_PROFILE in the environment.`);
+  expect(stdout).toContain(
+    `globex, defined in ${state}/boundaries.json, and matched by AWS_PROFILE in the environment.`,
+  );
   expect([status, stdout]).toEqual([2, expect.stringMatching(/not installed.*\n +fix +Run `cofferdam install`/)]);
 });
 
@@ -26,7 +28,14 @@ test('lists what weakens the guard, each with its fix', async () => {
   put(join(config, 'settings.json'), { disableAllHooks: true });
   chmodSync(state, 0o755);
   const { stdout } = await doctor({ cwd, env: { PATH: cwd, CLAUDE_CODE_USE_NEW_CLOUD: '1' } });
-  const causes = ['disableAllHooks', '2.1.81 is too old', 'no Node', 'permissions', 'NEW_CLOUD', 'folder belongs to "acme"'];
+  const causes = [
+    'disableAllHooks',
+    '2.1.81 is too old',
+    'no Node',
+    'permissions',
+    'NEW_CLOUD',
+    'folder belongs to "acme"',
+  ];
   for (const cause of causes) expect(stdout).toMatch(new RegExp(`${cause}.*\\n +fix +\\S`));
 });
 
@@ -34,7 +43,10 @@ test('goes on past a missing client and an invalid boundaries.json', async () =>
   const { scratch, state } = machine();
   put(join(state, 'boundaries.json'), '{\n"boundaries": 3 }');
   const { stdout, status } = await cofferdam(scratch, ['doctor', '--claude', 'nowhere']);
-  expect([status, stdout]).toEqual([2, expect.stringMatching(/fail +client[\s\S]*fail +boundary .*line 2[\s\S]*plugin/)]);
+  expect([status, stdout]).toEqual([
+    2,
+    expect.stringMatching(/fail +client[\s\S]*fail +boundary .*line 2[\s\S]*plugin/),
+  ]);
 });
 
 test('install leaves settings that the client cannot read as they are', async () => {

@@ -9,11 +9,26 @@ test('`open` refuses a resume that would cross, however it is spelled, and no ot
   const { run, conversation } = machine();
   utimesSync(conversation(OTHER_ID, 'msg_01a'), 1, 1);
   const path = conversation(ID, 'msg_bdrk_01', { customTitle: 'the merger' });
-  const spellings = [['--resume', ID], [`--resume=${ID}`, '--fork-session'], [`-pr${ID}`], ['-r', path], ['-r', 'the merger'], ['-pc']];
+  const spellings = [
+    ['--resume', ID],
+    [`--resume=${ID}`, '--fork-session'],
+    [`-pr${ID}`],
+    ['-r', path],
+    ['-r', 'the merger'],
+    ['-pc'],
+  ];
   for (const refused of await Promise.all(spellings.map((args) => run('open', args)))) {
-    expect(refused).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(`cofferdam run bedrock -- --resume ${ID}`) });
+    expect(refused).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining(`cofferdam run bedrock -- --resume ${ID}`),
+    });
   }
-  const honest = [['--resume', OTHER_ID], ['--append-system-prompt', '-c'], ['-p', '--', '--bare']];
+  const honest = [
+    ['--resume', OTHER_ID],
+    ['--append-system-prompt', '-c'],
+    ['-p', '--', '--bare'],
+  ];
   for (const allowed of await Promise.all(honest.map((args) => run('open', args)))) expect(allowed.status).toBe(0);
 });
 
@@ -22,7 +37,9 @@ test('`open` refuses plugin-off modes until the labelled conversations have move
   conversation(ID, 'msg_bdrk_01');
   const open = conversation(OTHER_ID, 'msg_01a');
   const refusals = await Promise.all([
-    ...[['--bare'], ['--safe-mode'], ['--restricted'], ['--setting-sources', 'project']].map((args) => run('open', args)),
+    ...[['--bare'], ['--safe-mode'], ['--restricted'], ['--setting-sources', 'project']].map((args) =>
+      run('open', args),
+    ),
     run('open', ['--settings', '{"disableAllHooks":true}']),
     run('open', [], { env: { CLAUDE_CODE_SIMPLE: '1' } }),
   ]);
@@ -46,7 +63,9 @@ test('a resume moves the conversation in with its side files, and only its own',
   const others = [`file-history/${OTHER_ID}/c@v1`, 'plans/other.md', `${project}/memory/MEMORY.md`];
   for (const name of [...own, ...others]) put(join(config, name), JSON.stringify(name));
   put(join(config, project, 'agent-early.jsonl'), { sessionId: ID });
-  const prompts = [{ sessionId: ID, pastedContents: { 1: { contentHash: 'abc' } } }, { sessionId: OTHER_ID }].map((line) => `${JSON.stringify(line)}\n`);
+  const prompts = [{ sessionId: ID, pastedContents: { 1: { contentHash: 'abc' } } }, { sessionId: OTHER_ID }].map(
+    (line) => `${JSON.stringify(line)}\n`,
+  );
   put(join(config, 'history.jsonl'), prompts.join(''));
 
   const { stderr, started } = await run('bedrock', ['--resume', ID]);
@@ -54,7 +73,9 @@ test('a resume moves the conversation in with its side files, and only its own',
   expect(started.args.slice(-2)).toEqual(['--resume', ID]);
   expect(text(folder, project, `${ID}.jsonl`)).toBe(before);
   for (const name of own) expect(text(folder, name)).toBe(JSON.stringify(name));
-  const left = [...own, ...others, `${project}/${ID}.jsonl`, `${project}/agent-early.jsonl`].filter((name) => existsSync(join(config, name)));
+  const left = [...own, ...others, `${project}/${ID}.jsonl`, `${project}/agent-early.jsonl`].filter((name) =>
+    existsSync(join(config, name)),
+  );
   expect(left).toEqual(others);
   expect([text(folder, 'history.jsonl'), text(config, 'history.jsonl')]).toEqual(prompts);
   expect(stderr).toContain('still holds 1 conversation');
@@ -96,7 +117,10 @@ test('warn-only mode lets a crossing start, and moves nothing', async () => {
   const { run, conversation, state } = machine();
   put(join(state, 'boundaries.json'), { mode: 'warn', boundaries: BOUNDARIES });
   const path = conversation(ID, 'msg_bdrk_01');
-  expect(await run('vertex', ['--resume', ID])).toMatchObject({ status: 0, stderr: expect.stringContaining('Warning') });
+  expect(await run('vertex', ['--resume', ID])).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('Warning'),
+  });
   expect(existsSync(path)).toBe(true);
 });
 

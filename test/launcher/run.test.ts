@@ -16,7 +16,9 @@ describe('the environment', () => {
     expect([started.env.CLAUDE_CODE_USE_VERTEX, started.env.AWS_SESSION_TOKEN]).toEqual([undefined, undefined]);
     expect(settings.env).toMatchObject({ ...wanted, CLAUDE_CODE_USE_GATEWAY: '', AWS_BEARER_TOKEN_BEDROCK: '' });
     expect(started.args).toEqual(['--plugin-dir', PLUGIN, '--settings', expect.any(String), '-p', 'a b']);
-    expect((await run('bedrock', [], { env: { ...env, AWS_PROFILE: '' } })).started.env.AWS_SESSION_TOKEN).toBe('made-up');
+    expect((await run('bedrock', [], { env: { ...env, AWS_PROFILE: '' } })).started.env.AWS_SESSION_TOKEN).toBe(
+      'made-up',
+    );
   });
 
   test('`open` leaves Bedrock and its models, keeps a gateway, and finds the default folder from inside a boundary', async () => {
@@ -32,7 +34,11 @@ describe('the environment', () => {
   test("the user's --settings is merged into ours, and stays off the command line", async () => {
     const { run, scratch } = machine();
     put(join(scratch.cwd, 'mine.json'), '\ufeff{ // mine\r\n "env": { "CLAUDE_CODE_USE_BEDROCK": "1", "A": "b" } }');
-    const { started, settings } = await run('open', ['--settings', 'mine.json', '--settings={"permissions":{"deny":["Bash"]}}']);
+    const { started, settings } = await run('open', [
+      '--settings',
+      'mine.json',
+      '--settings={"permissions":{"deny":["Bash"]}}',
+    ]);
     expect(settings.env).toMatchObject({ CLAUDE_CODE_USE_BEDROCK: '', A: 'b' });
     expect(settings.permissions.deny).toEqual(expect.arrayContaining(['Bash', expect.stringMatching(/^Read/)]));
     expect(started.args).toHaveLength(4);
@@ -45,7 +51,11 @@ describe('the environment', () => {
     ['acme', ['--settings', 'none.json'], {}, '--settings names no file'],
     ['acme', ['--settings', '{\n"a":'], {}, 'line 2'],
   ])('run %s %j with %j is refused', async (name, args, env, message) => {
-    expect(await machine().run(name, args, { env })).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
+    expect(await machine().run(name, args, { env })).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining(message),
+    });
   });
 
   test("a client's folder admits only its own boundary, which --auto picks", async () => {
@@ -53,7 +63,10 @@ describe('the environment', () => {
     const cwd = join(scratch.home, 'clients', 'acme', 'src');
     mkdirSync(cwd, { recursive: true });
     const env = { CLAUDE_CODE_USE_BEDROCK: '1', AWS_PROFILE: 'globex' };
-    expect(await run('open', [], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining('cofferdam run acme') });
+    expect(await run('open', [], { cwd })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('cofferdam run acme'),
+    });
     const picked = await Promise.all([{ cwd, env }, { env }, {}].map((options) => run('--auto', [], options)));
     expect(picked.map(({ started }) => started.env.COFFERDAM_RUN)).toEqual(['acme', 'globex', 'open']);
     expect((await run('--auto', ['mcp', 'list'], { cwd })).started.args).toEqual(['mcp', 'list']);
@@ -70,7 +83,16 @@ describe('passing through', () => {
     ['SIGTERM', null, 'SIGTERM'],
   ] as const)('%s', async (signal, status, endedBy) => {
     const { scratch, client } = machine();
-    const { child, finished } = start(scratch, [process.execPath, CLI, 'run', 'open', '--claude', client, '--', 'wait']);
+    const { child, finished } = start(scratch, [
+      process.execPath,
+      CLI,
+      'run',
+      'open',
+      '--claude',
+      client,
+      '--',
+      'wait',
+    ]);
     await once(child.stdout as NodeJS.ReadableStream, 'data');
     child.kill(signal);
     expect([(await finished).status, child.signalCode]).toEqual([status, endedBy]);
@@ -84,7 +106,11 @@ describe("a boundary's config folder", () => {
     for (const name of ['skills', 'commands', 'agents', 'plugins']) put(join(config, name, 'one.md'), name);
     put(join(config, '.credentials.json'), 'SECRET');
     put(join(config, 'history.jsonl'), 'SECRET');
-    put(join(config, 'settings.json'), { model: 'opus', autoMemoryDirectory: '~/SECRET', env: { A: 'b', GH_TOKEN: 'SECRET-1' } });
+    put(join(config, 'settings.json'), {
+      model: 'opus',
+      autoMemoryDirectory: '~/SECRET',
+      env: { A: 'b', GH_TOKEN: 'SECRET-1' },
+    });
     put(join(config, '.claude.json'), {
       hasCompletedOnboarding: true,
       primaryApiKey: 'SECRET',
@@ -94,11 +120,21 @@ describe("a boundary's config folder", () => {
     });
     const { started } = await run('acme');
     expect(realpathSync(join(folder, 'skills'))).toBe(join(config, 'skills'));
-    expect(['commands', 'agents', 'plugins'].map((name) => text(folder, name, 'one.md'))).toEqual(['commands', 'agents', 'plugins']);
+    expect(['commands', 'agents', 'plugins'].map((name) => text(folder, name, 'one.md'))).toEqual([
+      'commands',
+      'agents',
+      'plugins',
+    ]);
     expect(json(folder, 'settings.json')).toEqual({ model: 'opus', env: { A: 'b' } });
     const copy = json(folder, '.claude.json');
-    expect(copy).toMatchObject({ hasCompletedOnboarding: true, projects: { [scratch.cwd]: { hasTrustDialogAccepted: true } } });
-    expect([started.env.GH_TOKEN, started.env[copy.mcpServers.docs.env.API_KEY.slice(2, -1)]]).toEqual(['SECRET-1', 'SECRET-2']);
+    expect(copy).toMatchObject({
+      hasCompletedOnboarding: true,
+      projects: { [scratch.cwd]: { hasTrustDialogAccepted: true } },
+    });
+    expect([started.env.GH_TOKEN, started.env[copy.mcpServers.docs.env.API_KEY.slice(2, -1)]]).toEqual([
+      'SECRET-1',
+      'SECRET-2',
+    ]);
     expect(filesUnder(folder).filter((path) => text(path).includes('SECRET'))).toEqual([]);
     expect(statSync(folder).mode & 0o777).toBe(0o700);
   });
