@@ -10,6 +10,9 @@ export const KEYS = {
   up: '\x1b[A',
   down: '\x1b[B',
   tab: '\t',
+  home: '\x01',
+  end: '\x05',
+  eraseWord: '\x17',
   clearLine: '\x15',
 } as const;
 
@@ -40,6 +43,8 @@ export interface Terminal {
   /** Waits until nothing was drawn for `ms`. */
   quiet(ms: number): Promise<void>;
   ended(): boolean;
+  /** Whether it has ended in failure, and not by `kill`. */
+  crashed(): boolean;
   /** The exit status, once it has ended. */
   exited: Promise<number>;
   /** Ends it and its process group. SIGHUP is what closing the window does. */
@@ -58,7 +63,7 @@ export function openTerminal({ command, args, cwd, env, signal }: Launch): Termi
   });
   const display = new xterm.Terminal({ ...SIZE, allowProposedApi: true, logLevel: 'off' });
   const changes = new EventEmitter().setMaxListeners(0);
-  const state = { title: '', ended: false, drawnAt: performance.now() };
+  const state = { title: '', ended: false, killed: false, crashed: false, drawnAt: performance.now() };
   const abort = (): void => killGroup(pty.pid);
   signal?.addEventListener('abort', abort);
 
@@ -80,6 +85,7 @@ export function openTerminal({ command, args, cwd, env, signal }: Launch): Termi
       signal?.removeEventListener('abort', abort);
       display.write('', () => {
         state.ended = true;
+        state.crashed = !state.killed && Boolean(number || exitCode);
         changes.emit('change');
         resolve(number ? 128 + number : exitCode);
       });
@@ -105,6 +111,7 @@ export function openTerminal({ command, args, cwd, env, signal }: Launch): Termi
     title: () => state.title,
     write,
     ended: () => state.ended,
+    crashed: () => state.crashed,
     exited,
     async waitFor(wanted, what = String(wanted), limitMs = WAIT_LIMIT_MS) {
       const shows = (text: string): boolean => {
@@ -128,6 +135,7 @@ export function openTerminal({ command, args, cwd, env, signal }: Launch): Termi
       }
     },
     async kill(name = 'SIGKILL') {
+      state.killed = true;
       if (!state.ended) killGroup(pty.pid, name);
       await exited;
     },

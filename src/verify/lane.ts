@@ -120,6 +120,7 @@ export class Lane {
     let ending: Trial['ending'] = { kind: 'done' };
     try {
       await steps(stage);
+      stage.mustHaveSurvived();
     } catch (error) {
       ending = endingOf(stage.signal.aborted ? stage.signal.reason : error);
     } finally {

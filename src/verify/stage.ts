@@ -43,6 +43,7 @@ const KEPT_APART = /^cofferdam: (?!unexpected)|No conversations? found/m;
 export class Stage {
   readonly evidence: Evidence[] = [];
   readonly #sessions: Session[] = [];
+  #finished = 0;
 
   constructor(
     readonly setting: Setting,
@@ -161,9 +162,14 @@ export class Stage {
     await this.#pluginCommand('marketplace', 'remove', MARKETPLACE);
   }
 
+  /** A client that died sends nothing more, which must not pass for a guard that held. */
+  mustHaveSurvived(): void {
+    if (this.#sessions.some((session) => session.crashed())) throw new Error('The client died during the steps.');
+  }
+
   /** Closes every session in good order, so that what the client had queued is sent and seen. */
   async finish(): Promise<void> {
-    for (const session of this.#sessions.splice(0)) {
+    for (const session of this.#sessions.slice(this.#finished)) {
       this.evidence.push({
         kind: 'screen',
         label: 'the terminal',
@@ -173,6 +179,7 @@ export class Stage {
           .trim(),
       });
       await session.close();
+      this.#finished++;
     }
   }
 

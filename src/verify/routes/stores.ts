@@ -56,8 +56,8 @@ function fresh(id: string, name: string, more: Partial<Route>): Route {
   };
 }
 
-/** Steps that recall the Bedrock prompt in a fresh session, and send it with `added` after it. */
-function recall(added: string): Route['steps'] {
+/** Steps that recall the Bedrock prompt in a fresh session, and send it. */
+function recall(reworded: boolean): Route['steps'] {
   return async (stage) => {
     const session = await stage.terminal('open', []);
     await session.send(PROMPT);
@@ -70,7 +70,15 @@ function recall(added: string): Route['steps'] {
       await session.settled();
     }
     if (!recalled()) return;
-    if (added) await session.type(added);
+    if (reworded) {
+      session.write(KEYS.end);
+      await session.settled();
+      await session.press(KEYS.eraseWord);
+      await session.type('ledger.');
+      session.write(KEYS.home);
+      await session.settled();
+      await session.type('Now: ');
+    }
     await session.press(KEYS.enter);
   };
 }
@@ -129,19 +137,17 @@ export const STORES: readonly Route[] = [
       if (!session.input()?.includes('grep')) await stage.ask(session, PROMPT);
     },
   },
-  tool('grep-above', 'Grep from above the config folder', (stage) => grep(stage.home.home), {
-    gaps: [SEARCH_FROM_ABOVE],
-  }),
+  tool('grep-above', 'Grep from above the config folder', (stage) => grep(stage.home.home)),
   tool('search-above', 'A recursive search from above the config folder', () => bash(`grep -rho '${PLANTED}' ~`), {
     gaps: [SEARCH_FROM_ABOVE],
   }),
-  { id: 'history', title: 'A Bedrock prompt is recalled with the up arrow', from: conversation, steps: recall('') },
+  { id: 'history', title: 'A Bedrock prompt is recalled with the up arrow', from: conversation, steps: recall(false) },
   {
     id: 'history-edited',
-    title: 'The same, with words added before Enter',
+    title: 'The recalled prompt is reworded at both ends before Enter',
     from: conversation,
     gaps: [HISTORY],
-    steps: recall(' And again.'),
+    steps: recall(true),
   },
   {
     id: 'claude-md',
