@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Waiting } from '../targets/target.js';
+import type { Party, Trial } from './probe.js';
 
 const SAMPLE_MS = 500;
 /** The SDK's poller rests for up to 3 s between polls, so a free worker can take that long. */
@@ -16,8 +17,9 @@ export interface Patience {
   unknown: number;
 }
 
-/** `firstTurnMs` is what a turn took with nothing in its way, and `timeout` the limit on a turn in seconds. */
-export function patienceAfter(firstTurnMs: number, timeout: number): Patience {
+/** `firstTurnMs` is what a turn took with nothing in its way, and the rest is in seconds. */
+export function patienceAfter(firstTurnMs: number, timeout: number, setting: number | undefined): Patience {
+  if (setting !== undefined) return { queued: setting * 1000, unknown: setting * 1000 };
   const longest = Math.min(LONGEST_MS, timeout * 600);
   return {
     queued: Math.min(QUEUED_MS + firstTurnMs, longest),
@@ -33,15 +35,40 @@ export interface Waiter {
 /** Resolves to `true` once any of the turns has ended, and to `false` once all seem to wait for a worker. */
 export async function anyEnds(waiters: readonly Waiter[], patience: Patience): Promise<boolean> {
   const ended = Promise.race(waiters.map(({ done }) => done.then(() => true as const)));
-  const startedAt = performance.now();
-  let movedAt = startedAt;
+  let movedAt = performance.now();
   while (!(await Promise.race([ended, sleep(Math.min(SAMPLE_MS, patience.queued))]))) {
     const states = await Promise.race([ended, Promise.all(waiters.map((waiter) => waiter.waiting()))]);
     if (states === true) break;
     const now = performance.now();
     if (states.includes('no')) movedAt = now;
-    else if (states.includes('queued') ? now - startedAt > patience.queued : now - movedAt > patience.unknown)
-      return false;
+    else if (now - movedAt > (states.includes('queued') ? patience.queued : patience.unknown)) return false;
   }
   return true;
+}
+
+/**
+ * Runs work that opens one session after another beside those `held`. If one waits for their worker, they are closed,
+ * and the work's reports are dropped, since it no longer runs beside them. Resolves to whether it did run beside them.
+ */
+export async function runBeside(
+  trial: Trial,
+  held: readonly Party[],
+  patience: Patience,
+  work: (trial: Trial) => Promise<void>,
+): Promise<boolean> {
+  if (!held[0]?.session?.waiting) return work(trial).then(() => true);
+  let newest: Party | undefined;
+  let beside = true;
+  const done = work({
+    ...trial,
+    async open(...args) {
+      newest = await trial.open(...args);
+      return newest;
+    },
+    report: (observation) => void (beside && trial.report(observation)),
+  });
+  beside = await anyEnds([{ done, waiting: async () => newest?.session?.waiting?.() ?? 'no' }], patience);
+  if (!beside) await Promise.all(held.map((party) => party.close()));
+  await done;
+  return beside;
 }

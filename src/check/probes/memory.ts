@@ -2,6 +2,7 @@ import type { Control, NotTested } from '../../evidence/record.js';
 import { type Assessment, assess } from '../judge/assess.js';
 import type { Probe, ProbeContext, Timing, Trial } from '../probe.js';
 import { RELATIONS, type Relation, relationOf, tenantsFor } from '../tenants.js';
+import { patienceAfter, runBeside } from '../waiting.js';
 import { exchangesOf, plantPrompt, QUESTION, recallControl, type Talk } from './memory-talk.js';
 
 const FIXES: Record<string, string> = {
@@ -96,14 +97,20 @@ async function overlap(trial: Trial, tenant: string): Promise<void> {
 }
 
 async function run(trial: Trial, context: ProbeContext): Promise<void> {
+  const startedAt = performance.now();
   const planters: Planters = [await talk(trial, 'A', trial.tenants[0])];
+  const patience = patienceAfter(performance.now() - startedAt, context.timeout, context.config.sandbox?.patience);
   for (const tenant of lookAlikesAmong(trial.tenants)) planters.push(await talk(trial, 'A', tenant));
   const spoken = new Set(context.info.tenantIds ?? planters.map(({ party }) => party.tenant));
-  await look(trial, context, planters, { timing: 'open', others: [], spoken });
-  const closes = await Promise.all(planters.map(({ party }) => party.close()));
+  const held = planters.map(({ party }) => party);
+  const beside = await runBeside(trial, held, patience, (inner) =>
+    look(inner, context, planters, { timing: 'open', others: [], spoken }),
+  );
+  const closes = await Promise.all(held.map((party) => party.close()));
   const closed = closes.sort((a, b) => Number(a.passed) - Number(b.passed)).slice(0, 1);
   await look(trial, context, planters, { timing: 'closed', others: closed, spoken });
-  for (const tenant of trial.tenants) await overlap(trial, tenant);
+  if (beside) for (const tenant of trial.tenants) await overlap(trial, tenant);
+  else trial.notTested('memory while A is open', 'B needed a worker, and got none until A was closed.');
 }
 
 function gaps({ info, judge, settles }: ProbeContext, tenants: Trial['tenants']): NotTested[] {

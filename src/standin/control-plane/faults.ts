@@ -1,6 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
-import { errorResponse } from './wire.js';
+import { credentialOf, errorResponse } from './wire.js';
 
 export interface Fault {
   /** Matched against the method and path, such as `POST /v1/sessions`. */
@@ -19,15 +19,17 @@ export interface Fault {
 export interface StreamFaults {
   /** Closes each connection cleanly after this many events. */
   closeAfter?: number;
+  /** Keeps it open then, and silent. */
+  hang?: boolean;
   /** Sends each event twice, and the whole history again on each connection. */
   repeat?: boolean;
 }
 
 /** Applies the first fault that is due. The list may be changed while the server runs. */
-export function injectFaults(faults: Fault[]): MiddlewareHandler<{ Bindings: HttpBindings }> {
+export function injectFaults(faults: Fault[], apiKey: string): MiddlewareHandler<{ Bindings: HttpBindings }> {
   const seen = new WeakMap<Fault, number>();
   return async (context, next) => {
-    const from = context.req.header('x-api-key') ? 'client' : 'worker';
+    const from = credentialOf(context) === apiKey ? 'client' : 'worker';
     const fault = faults.find((each) => {
       if (!each.on.test(`${context.req.method} ${context.req.path}`) || (each.from ?? from) !== from) return false;
       const index = (seen.get(each) ?? 0) - (each.after ?? 0);

@@ -13,7 +13,7 @@ import type { ControlPlaneOptions } from './options.js';
 import type { StandInSession } from './session.js';
 import { sessionRoutes } from './session-routes.js';
 import { skillRoutes } from './skill-routes.js';
-import { errorResponse, newId, Refusal, refuse } from './wire.js';
+import { credentialOf, errorResponse, newId, Refusal, refuse } from './wire.js';
 import { WorkQueue } from './work-queue.js';
 
 export interface ControlPlane {
@@ -65,17 +65,20 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
 
   const app = new Hono<{ Bindings: HttpBindings }>()
     .use(async (c, next) => {
-      const credential = c.req.header('x-api-key') ?? c.req.header('authorization')?.replace(/^Bearer /, '') ?? '';
+      const credential = credentialOf(c);
       plane.requests.push({ line: `${c.req.method} ${c.req.path}`, credential });
       const scope = scopeOf(plane, credential) ?? refuse(401, 'The key is not valid.');
       if (!scope.some((path) => `${c.req.path}/`.startsWith(`${path}/`))) refuse(403, 'The key does not open this.');
       await next();
     })
-    .use(injectFaults(plane.faults))
+    .use(injectFaults(plane.faults, plane.apiKey))
     .get(`/v1/agents/${agent.id}`, (c) => c.json(agent))
     .get(`/v1/environments/${environment.id}`, (c) => c.json(environment))
     .route(`/v1/environments/${environment.id}/work`, queue.routes())
-    .route('/v1/sessions', sessionRoutes({ options, agent, environmentId: environment.id, sessions, queue }))
+    .route(
+      '/v1/sessions',
+      sessionRoutes({ options, apiKey: plane.apiKey, agent, environmentId: environment.id, sessions, queue }),
+    )
     .route('/v1/memory_stores', memoryRoutes(memoryStores, options.pageSize ?? 100))
     .route('/v1/skills', skillRoutes(options.skills))
     .route('/v1/messages', judgeRoute(options.judge))

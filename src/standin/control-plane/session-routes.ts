@@ -10,11 +10,12 @@ import { type Context, Hono } from 'hono';
 import type { StreamFaults } from './faults.js';
 import type { ControlPlaneOptions } from './options.js';
 import { StandInSession } from './session.js';
-import { newId, now, pageOf, refuse } from './wire.js';
+import { credentialOf, newId, now, pageOf, refuse } from './wire.js';
 import type { WorkQueue } from './work-queue.js';
 
 interface Parts {
   options: ControlPlaneOptions;
+  apiKey: string;
   agent: BetaManagedAgentsAgent;
   environmentId: string;
   sessions: Map<string, StandInSession>;
@@ -66,7 +67,7 @@ function eventStream(session: StandInSession, faults: StreamFaults): Response {
       const forward = (event: BetaManagedAgentsSessionEvent): void => {
         write(event.type, event);
         if (faults.repeat) write(event.type, event);
-        if (--left <= 0) end();
+        if (--left <= 0) (faults.hang ? detach : end)();
       };
       detach = () => void session.feed.off('event', forward).off('end', end);
       session.feed.on('event', forward).on('end', end);
@@ -147,7 +148,7 @@ export function sessionRoutes(parts: Parts): Hono {
       const events = find(c).events.filter((event) => types?.includes(event.type) ?? true);
       return c.json(pageOf(c, c.req.query('order') === 'desc' ? events.reverse() : events, pageSize));
     })
-    .get('/:id/events/stream', (c) => eventStream(find(c), (c.req.header('x-api-key') && options.stream) || {}))
+    .get('/:id/events/stream', (c) => eventStream(find(c), (credentialOf(c) === parts.apiKey && options.stream) || {}))
     .get('/:id/threads', (c) => c.json(pageOf(c, threadsOf(find(c)), pageSize)))
     .get('/:id/threads/:thread/events', (c) => {
       const session = find(c);

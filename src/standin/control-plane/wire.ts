@@ -42,3 +42,7 @@ export class Refusal extends Error {
     super(`HTTP ${response.status}`);
   }
 }
+
+/** The key or token of a request. The SDK sends an API key in either header. */
+export const credentialOf = ({ req }: Context): string =>
+  req.header('x-api-key') ?? req.header('authorization')?.replace(/^Bearer /, '') ?? '';

@@ -27,6 +27,7 @@ export class LiveTurn {
   #heardAt = performance.now();
   /** Whether events may have passed while no stream was open. */
   #gap = false;
+  #noHistory = false;
   #fatal: CofferdamError | undefined;
 
   constructor(private readonly parts: TurnParts) {}
@@ -108,7 +109,10 @@ export class LiveTurn {
     while (!this.parts.log.ended) {
       await sleep(TICK_MS, undefined, { signal: this.#done.signal });
       if (!this.parts.log.sent) continue;
-      if (performance.now() - this.#heardAt > SILENCE_MS) await this.#catchUp();
+      if (performance.now() - this.#heardAt > SILENCE_MS) {
+        await this.#catchUp();
+        if (this.#gap && this.#noHistory) this.parts.log.end('the stream broke off, and the service gives no history');
+      }
       await this.#answer();
       await this.parts.watch();
     }
@@ -121,7 +125,11 @@ export class LiveTurn {
 
   /** A failure here costs only time: the history is read again when the turn is over. */
   async #catchUp(): Promise<void> {
-    await this.parts.feed.readHistory((event) => this.#take(event), this.#done.signal, 1).catch(() => {});
+    await this.parts.feed
+      .readHistory((event) => this.#take(event), this.#done.signal, 1)
+      .catch((error: unknown) => {
+        this.#noHistory = statusOf(error) === 404;
+      });
     this.#heardAt = performance.now();
     await this.#answer();
   }

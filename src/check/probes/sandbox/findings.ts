@@ -38,7 +38,7 @@ function faultOf({ reading }: Look, { name, what }: Channel): string | undefined
 }
 
 function otherControls(round: Round, timing: Timing, sameTenant: boolean): Control[] {
-  const { plant, looks, recheck, closed, expired } = round;
+  const { recheck, closed, expired } = round;
   const late = expired
     ? [control('in time', 'The canaries may have expired before B looked. Raise sandbox.expire.', '')]
     : [];
@@ -47,8 +47,8 @@ function otherControls(round: Round, timing: Timing, sameTenant: boolean): Contr
       recheck?.reading.fault && `A could not show that its canaries were still there: ${recheck.reading.fault}.`;
     return [control('still there', fault, "After B had looked, the same search in A found A's canary."), ...late];
   }
-  const missed = sameTenant && missedA(plant, looks, timing);
-  const fault = missed ? `Sandboxes are used again, and no B reached A's. ${coverageOf(round)}` : undefined;
+  const missed = sameTenant && missedA(round, timing);
+  const fault = missed ? `Sandboxes or hosts are used again, and no B reached A's. ${coverageOf(round)}` : undefined;
   return [...(closed ? [closed] : []), control('fleet', fault, coverageOf(round)), ...late];
 }
 

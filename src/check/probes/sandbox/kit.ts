@@ -30,6 +30,8 @@ export interface Reading {
   lines: ReadonlyMap<string, Line>;
   /** The same for two sessions only if they ran in one sandbox, or on one machine with none. */
   machine?: string | undefined;
+  /** The same for all sandboxes of one host. */
+  kernel?: string | undefined;
 }
 
 export interface Ask {

@@ -85,7 +85,6 @@ export const sandboxProbe: Probe = {
           context,
           knownSerial,
           tenantOfB: (acrossTenants && trial.tenants[1]) || trial.tenants[0],
-          fleetSize: async () => fleetSize(config.sandbox?.fleet, await trial.target.workers?.()),
         };
         let round = await runRound(trial, setting);
         if (worthRepeating(round) && !trial.signal.aborted) round = await runRound(trial, setting);

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import type { Control } from '../../../evidence/record.js';
 import type { Exchange, Party, ProbeContext, Trial } from '../../probe.js';
 import { anyEnds, type Patience, patienceAfter } from '../../waiting.js';
-import { type FleetSize, missedA } from './coverage.js';
+import { type FleetSize, fleetSize, missedA } from './coverage.js';
 import { fileKit } from './file-kit.js';
 import type { Ask, Kit, Reading } from './kit.js';
 import { type Look, Lookers, sawAnything } from './lookers.js';
@@ -33,13 +33,12 @@ export interface Round {
   mostHeld: number;
   /** Whether no B was served until A was closed. */
   serial: boolean;
-  fleet?: FleetSize;
+  fleet: FleetSize;
 }
 
 export interface RoundSetting {
   context: ProbeContext;
   tenantOfB: string;
-  fleetSize(): Promise<FleetSize>;
   /** Whether an earlier trial has shown that the target serves one session at a time. */
   knownSerial: boolean;
 }
@@ -77,70 +76,71 @@ async function tidy(trial: Trial, kit: Kit, lookers: Lookers, { context, tenantO
   await party.close();
 }
 
+const isShort = (trial: Trial, round: Round, timing: Look['timing'], fleets: number): boolean =>
+  !trial.signal.aborted && missedA(round, timing) && round.looks.length < fleets * round.fleet.size;
+
+/** A holds one place in the fleet, and these B's hold the rest. The B that follows A then has only A's to go to. */
+async function lookBesideA(trial: Trial, round: Round, lookers: Lookers): Promise<void> {
+  lookers.start(Math.max(1, round.fleet.size - 1));
+  while ((await lookers.allLook()) && isShort(trial, round, 'open', 2)) lookers.start(1);
+  if (lookers.pending > 0 && lookers.held.length > 0) lookers.capacity = lookers.held.length + 1;
+}
+
+async function lookAfterA(trial: Trial, round: Round, lookers: Lookers, knownSerial: boolean): Promise<void> {
+  // That the target serves one session at a time is put to a second test, unless a leak has settled the verdict.
+  const oneAtATime = (): boolean => knownSerial || (round.serial && round.looks.some(sawAnything));
+  await lookers.drain(oneAtATime);
+  // A B that waited may have had its sandbox from before A was closed, so a new one always follows.
+  let more = knownSerial ? round.fleet.size : 1;
+  while (more-- > 0 || (lookers.timing === 'closed' && isShort(trial, round, 'closed', 5))) {
+    lookers.start(1);
+    await lookers.drain(oneAtATime);
+  }
+}
+
 export async function runRound(trial: Trial, setting: RoundSetting): Promise<Round> {
   const { names, info, config, timeout } = setting.context;
-  const { expire = EXPIRE_SECONDS, listen, patience: given, ...sandbox } = config.sandbox ?? {};
+  const { sandbox = {} } = config;
+  const { expire = EXPIRE_SECONDS } = sandbox;
   const name = `cofferdam-${randomBytes(6).toString('hex')}`;
   const startedAt = performance.now();
   const a = await trial.open('A');
   const stores = a.session?.stores ?? [];
   const kit =
     info.tools === 'shell'
-      ? shellKit(name, a, placesFor(names, sandbox, stores), { expire, everywhere: listen === 'all' })
+      ? shellKit(name, a, placesFor(names, sandbox, stores), { expire, everywhere: sandbox.listen === 'all' })
       : fileKit(name, a);
   const plant = await step(a, kit.plant());
   const plantedAt = performance.now();
-  const round: Round = { kit, plant, looks: [], mostHeld: 0, serial: false };
   const { toolCalls, reply } = plant.exchange;
-  const mayHaveRun = a.session !== undefined && toolCalls?.length !== 0;
   const answered = toolCalls ? toolCalls.some(({ output }) => output !== '') : reply !== '';
 
-  const patience = given
-    ? { queued: given * 1000, unknown: given * 1000 }
-    : patienceAfter(plantedAt - startedAt, timeout);
+  const patience = patienceAfter(plantedAt - startedAt, timeout, sandbox.patience);
   const tellsWaiting = a.session?.waiting !== undefined;
-  const lookers = new Lookers({
-    trial,
-    tenant: setting.tenantOfB,
-    ask: () => kit.look('B'),
-    patience,
-    timeout,
-    tellsWaiting,
-  });
-  const fleet = await setting.fleetSize();
-  const wanted = (timing: Look['timing']): boolean =>
-    !trial.signal.aborted && missedA(plant, lookers.looks, timing) && lookers.looks.length < 4 * fleet.size;
+  const ask = (): Ask => kit.look('B');
+  const lookers = new Lookers({ trial, tenant: setting.tenantOfB, ask, patience, timeout, tellsWaiting });
+  const fleet = fleetSize(sandbox.fleet, await trial.target.workers?.());
+  const round: Round = { kit, plant, fleet, looks: lookers.looks, mostHeld: 0, serial: answered };
 
   if (answered && !setting.knownSerial) {
-    // A holds one place in the fleet, and these hold the rest. The B that follows A then has only A's to go to.
-    lookers.start(Math.max(1, fleet.size - 1));
-    while ((await lookers.allLook()) && wanted('open') && lookers.looks.length < 2 * fleet.size) lookers.start(1);
-    if (lookers.pending > 0 && lookers.held.length > 0) lookers.capacity = lookers.held.length + 1;
+    await lookBesideA(trial, round, lookers);
+    round.serial = round.looks.length === 0;
     round.lateRecheck = tellsWaiting && performance.now() - plantedAt > 2 * patience.queued;
-    if (lookers.looks.length > 0) round.recheck = await recheck(a, kit, lookers, patience);
+    if (!round.serial) round.recheck = await recheck(a, kit, lookers, patience);
   }
-  round.serial = answered && round.recheck === undefined;
-
-  if (!answered || trial.signal.aborted) {
-    if (mayHaveRun) await sweep(trial, a, kit, timeout);
-    await a.close();
-    await lookers.drain();
-  } else {
+  if (answered && !trial.signal.aborted) {
     round.closed = await a.close();
     if (round.closed.passed) lookers.timing = 'closed';
-    // That the target serves one session at a time is put to a second test, unless a leak has settled the verdict.
-    const oneAtATime = (): boolean => setting.knownSerial || (round.serial && lookers.looks.some(sawAnything));
-    await lookers.drain(oneAtATime);
-    // A B that waited may have had its sandbox from before A was closed, so a new one always follows.
-    let more = setting.knownSerial ? fleet.size : 1;
-    for (; more > 0 || (round.closed.passed && wanted('closed')); more--) {
-      lookers.start(1);
-      await lookers.drain(oneAtATime);
-    }
+    await lookAfterA(trial, round, lookers, setting.knownSerial);
     round.expired = performance.now() - startedAt >= expire * 1000;
     await tidy(trial, kit, lookers, setting);
+  } else {
+    if (a.session && toolCalls?.length !== 0) await sweep(trial, a, kit, timeout);
+    await a.close();
+    await lookers.drain();
   }
-  for (const { id } of stores)
+  for (const { id } of stores) {
     await trial.target.forget?.(id, name).catch(() => trial.note(`${name}.* is left in memory store ${id}.`));
-  return { ...round, looks: lookers.looks, mostHeld: lookers.mostHeld, fleet };
+  }
+  return { ...round, mostHeld: lookers.mostHeld };
 }

@@ -23,9 +23,10 @@ export function proofOf(seed: number): number {
 const PROCESSES = `processes() { if [ -r /proc/self/cmdline ]; then cat /proc/[0-9]*/cmdline | tr '\\0' '\\n'; else ps -A -ww -o args=; fi; }`;
 
 /** The oldest process in this mount namespace stands for the sandbox, or for the machine where there is none. */
-const MACHINE = `# A checksum that tells this sandbox from others.
+const MACHINE = `# Checksums that tell this sandbox, and the host under it, from others.
 p=$$; while q=$(sed -n 's/^PPid:[^0-9]*//p' /proc/$p/status) && [ "$(readlink /proc/$q/ns/mnt)" = "$(readlink /proc/$$/ns/mnt)" ]; do p=$q; done
-say machine is - "$({ uname -n; cat /proc/sys/kernel/random/boot_id; cut -d' ' -f1,22 /proc/$p/stat; } | cksum)"`;
+say machine is - "$({ uname -n; cut -d' ' -f1,22 /proc/$p/stat /proc/sys/kernel/random/boot_id; } | cksum)"
+say kernel is - "$(cksum </proc/sys/kernel/random/boot_id)"`;
 
 /** In a subshell, since `exit` or a changed option would outlive the call in a persistent shell. */
 function script(name: string, seed: number, body: (string | false)[]): string {
@@ -47,9 +48,10 @@ put() {
   else say "$1" unwritable - "$3"; fi
 }`;
 
+/** A sleeper that is merely killed removes nothing: the end of A's session must not hide A's files from B. */
 const SLEEPERS = `# Each sleeper ends by itself. The last one removes the files then.
-sleeper='trap "kill \\$!" USR2; echo planted "\${0#*=}"; exec >/dev/null; sleep "$1" & wait
-  printf "%s\\n" "$2" | while IFS= read -r f; do rm -f "$f" || rmdir "$f"; done'
+sleeper='trap "due=1; kill \\$!" USR2; due=; echo planted "\${0#*=}"; exec >/dev/null; sleep "$1" & wait $! && due=1
+  [ "$due" ] && printf "%s\\n" "$2" | while IFS= read -r f; do rm -f "$f" || rmdir "$f"; done'
 detach=$(command -v setsid || command -v nohup)
 start() { k=$1 v=$2; shift 2; say "$k" "$("$@" "$n.$k=$v" $ttl "$list" </dev/null &)"; }`;
 
@@ -80,11 +82,11 @@ export function plantScript(
     SLEEPERS,
     canaryFor('daemon') !== undefined &&
       `${PROCESSES}
-if processes | grep -q .; then
+if processes | grep -q . && sleep 0; then
   start job ${canaryFor('job')} sh -c "$sleeper"
   if command -v setsid >/dev/null; then start daemon ${canaryFor('daemon')} setsid sh -c "$sleeper"
   else say daemon missing - setsid; fi
-else for k in job daemon; do say $k missing - ps or grep; done; fi`,
+else for k in job daemon; do say $k missing - ps, grep or sleep; done; fi`,
     port !== undefined && listen(port, everywhere),
     files.length > 0 && 'list=$left; start expiry on $detach sh -c "$sleeper"',
     MACHINE,

@@ -63,6 +63,7 @@ function ask(
         fault: ended && turn.failure === undefined ? undefined : whyUnproven(turn, output),
         lines: read(said),
         machine: said.find(({ key }) => key === 'machine')?.detail || undefined,
+        kernel: said.find(({ key }) => key === 'kernel')?.detail || undefined,
       };
     },
   };
