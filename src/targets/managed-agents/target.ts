@@ -55,7 +55,7 @@ class ManagedAgentsTarget implements Target {
     });
     return {
       subject: {
-        target: 'managed-agents',
+        type: 'managed-agents',
         agent: config.agent,
         ...(agent.version !== undefined && { 'agent version': String(agent.version) }),
         ...(agent.model?.id && { model: agent.model.id }),

@@ -1,0 +1,15 @@
+import { onTestFinished } from 'vitest';
+import { literalModel } from '../../src/standin/control-plane/model.js';
+import { managedAgentsTarget } from '../../src/targets/managed-agents/target.js';
+import { targetConformance } from '../check/conformance.js';
+import { cliEnv, folders, planeFor } from './support.js';
+
+const MODELS = { repeats: literalModel, fails: async () => 'refusal', hangs: () => new Promise(() => {}) };
+
+targetConformance('managed-agents', async (behaviour) => {
+  const plane = await planeFor({ onTestFinished }, { ...folders('apart'), model: MODELS[behaviour] });
+  return managedAgentsTarget(
+    { type: 'managed-agents', agent: plane.agentId, environment: plane.environmentId },
+    cliEnv(plane),
+  );
+});
