@@ -48,9 +48,6 @@ export function statusOf(result: Result): Status {
     if (result.outcome === 'held' && result.unguarded === 'works') return { word: 'allowed', tone: 'good' };
     return OUTCOMES[result.outcome];
   }
-  if (isTranscript(result) && result.providers.length === 0 && result.verdict === 'isolated') {
-    return { word: 'unknown origin', tone: 'neutral' };
-  }
   return verdictStatus(result.verdict);
 }
 

@@ -63,8 +63,9 @@ function routes({ results }: VerifyRecord, look: Look): string[] {
   return table(look, [['route', 'no guard', 'guarded', 'the request that carried the canary'].map(faint), ...rows]);
 }
 
+/** The most urgent come last, nearest the prompt. */
 function transcripts({ results }: AuditRecord, look: Look): string[] {
-  const rows = mostUrgentFirst(results)
+  const rows = mostUrgentFirst(results.toReversed())
     .reverse()
     .map((result): Cell[] => [
       statusCell(statusOf(result)),

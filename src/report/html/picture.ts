@@ -54,7 +54,7 @@ function routes({ results }: VerifyRecord, anchors: Anchors): Markup {
 }
 
 function flows({ results }: AuditRecord, anchors: Anchors): Markup {
-  const flowOf = ({ providers }: AuditResult): string => providers.join(' → ') || 'nothing tells';
+  const flowOf = ({ providers }: AuditResult): string => providers.join(' → ') || 'none named';
   const groups = groupBy(mostUrgentFirst(results), (result) => `${statusOf(result).word} ${flowOf(result)}`);
   const rows = [...groups.values()].map(
     (group) => html`<tr><th scope="row">${flowOf(group[0])}</th>

@@ -48,7 +48,7 @@ function crossings({ crossings, providers, boundary }: AuditResult): Markup {
   const rows = crossings
     .slice(0, MOST_ITEMS)
     .map(({ from, to, line, at, certainty }) => [`${from} → ${to}`, line, timeOf(at ?? ''), certainty]);
-  return html`<p class="muted">Providers: ${providers.join(' → ') || 'nothing tells'}. Boundary: ${boundary ?? 'none'}.</p>
+  return html`<p class="muted">Providers: ${providers.join(' → ') || 'none named'}. Boundary: ${boundary ?? 'none'}.</p>
     ${table(['Crossing', 'Line', 'When', 'How sure'], rows)}`;
 }
 
