@@ -49,8 +49,9 @@ test("an agent's words stay text, and on a phone they do not widen the page", as
     return { all, width: await page.evaluate('document.documentElement.scrollWidth') };
   };
   for (const make of Object.values(RECORDS)) {
-    const { all } = await shape(saying(make(), ' plain'));
-    expect(await shape(saying(make(), HOSTILE + 'W'.repeat(200)))).toEqual({ all, width: 360 });
+    const words = HOSTILE + 'W'.repeat(200);
+    const { all } = await shape(saying(make(), words.replace(/\S/g, 'x')));
+    expect(await shape(saying(make(), words))).toEqual({ all, width: 360 });
     expect(await page.innerText('.reason')).toContain('<script>document.title="run"</script>');
   }
 });

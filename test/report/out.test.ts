@@ -21,8 +21,8 @@ const SECRETS = {
 async function echoingAgent(status = 200) {
   const [scratch, history] = [scratchForTest(), []];
   const server = createServer(async (request, response) => {
-    history.push(JSON.parse(await text(request)).message);
     const { authorization, 'x-customer': customer } = request.headers;
+    history.push(`${JSON.parse(await text(request)).message} ${authorization} ${customer}`);
     const echoes = [authorization, customer, request.url, btoa(authorization), ...Object.values(SECRETS)];
     response
       .writeHead(status)
