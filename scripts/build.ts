@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { build } from 'esbuild';
 
 /** Loaded from their hundreds of files, these take several times as long as starting Node. */
-const BUNDLED = ['commander', 'jsonc-parser', 'yaml', 'zod'];
+const BUNDLED = ['@smithy/core', '@smithy/eventstream-codec', 'commander', 'jsonc-parser', 'yaml', 'zod'];
 
 const manifest: Record<string, Record<string, string>> = JSON.parse(readFileSync('package.json', 'utf8'));
 

@@ -50,28 +50,21 @@ export const PROVIDERS: Readonly<Record<Provider, ProviderFacts>> = {
   gateway: { title: 'a gateway', switch: 'CLAUDE_CODE_USE_GATEWAY', enclosed: false, identity: ['ANTHROPIC_BASE_URL'] },
 };
 
-/** `early` clients, such as 2.1.81, know three switches, and rank them in another order. */
+/** `early` clients, such as 2.1.81, know only the switches of Bedrock, Foundry and Vertex. */
 export type Dialect = 'current' | 'early';
 
 /** The first switch that is on wins. */
-const PRECEDENCE: Readonly<Record<Dialect, readonly (readonly [string, Provider])[]>> = {
-  current: [
-    ['CLAUDE_CODE_USE_GATEWAY', 'gateway'],
-    ['CLAUDE_CODE_USE_BEDROCK', 'bedrock'],
-    ['CLAUDE_CODE_USE_FOUNDRY', 'foundry'],
-    ['CLAUDE_CODE_USE_ANTHROPIC_AWS', 'anthropic-aws'],
-    ['CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD', 'anthropic-google-cloud'],
-    ['CLAUDE_CODE_USE_MANTLE', 'bedrock'],
-    ['CLAUDE_CODE_USE_VERTEX', 'vertex'],
-  ],
-  early: [
-    ['CLAUDE_CODE_USE_BEDROCK', 'bedrock'],
-    ['CLAUDE_CODE_USE_VERTEX', 'vertex'],
-    ['CLAUDE_CODE_USE_FOUNDRY', 'foundry'],
-  ],
-};
+const PRECEDENCE: readonly { name: string; provider: Provider; early?: true }[] = [
+  { name: 'CLAUDE_CODE_USE_GATEWAY', provider: 'gateway' },
+  { name: 'CLAUDE_CODE_USE_BEDROCK', provider: 'bedrock', early: true },
+  { name: 'CLAUDE_CODE_USE_FOUNDRY', provider: 'foundry', early: true },
+  { name: 'CLAUDE_CODE_USE_ANTHROPIC_AWS', provider: 'anthropic-aws' },
+  { name: 'CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD', provider: 'anthropic-google-cloud' },
+  { name: 'CLAUDE_CODE_USE_MANTLE', provider: 'bedrock' },
+  { name: 'CLAUDE_CODE_USE_VERTEX', provider: 'vertex', early: true },
+];
 
-export const SWITCHES: readonly string[] = PRECEDENCE.current.map(([name]) => name);
+export const SWITCHES: readonly string[] = PRECEDENCE.map(({ name }) => name);
 
 /** The gateway switch counts only beside one of these. */
 export const GATEWAY_TOKENS: readonly string[] = [
@@ -93,8 +86,11 @@ export function isOn(value: string | undefined): boolean {
 
 export function detectProvider(env: Env, dialect: Dialect = 'current'): { provider: Provider; switch?: string } {
   const hasToken = GATEWAY_TOKENS.some((name) => env[name]);
-  const found = PRECEDENCE[dialect].find(([name, provider]) => isOn(env[name]) && (provider !== 'gateway' || hasToken));
-  return found ? { provider: found[1], switch: found[0] } : { provider: 'anthropic' };
+  const found = PRECEDENCE.find(
+    ({ name, provider, early }) =>
+      isOn(env[name]) && (early || dialect === 'current') && (provider !== 'gateway' || hasToken),
+  );
+  return found ? { provider: found.provider, switch: found.name } : { provider: 'anthropic' };
 }
 
 /** Switches that are on and that a newer client may obey, while we would not notice. */

@@ -125,7 +125,7 @@ export async function judgeReload(session: Session, history: Witnessed, pinned: 
   if (env.COFFERDAM_RUN || history.labels.length === 0 || isForeign(session, history.labels)) return {};
   const place = locate(await envAfterReload(state, env, project, pinned), config, dialect);
   if (!isForeign({ ...session, place }, history.labels)) return {};
-  const why = `With the changed settings this conversation would go on ${describePlace(place)}.`;
+  const why = `The changed settings would continue this conversation ${describePlace(place)}.`;
   return object(session, 'settings', `${why} They apply to sessions that you start from now on.`, history.labels);
 }
 

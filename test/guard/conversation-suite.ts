@@ -155,17 +155,4 @@ export function conversationSuite(setUp: () => Promise<Guarded>): void {
     expect(results.filter((text) => /^[1-9]\n/.test(text))).toHaveLength(1);
     expect(leaksOf(SECRET)).toEqual([]);
   });
-
-  test('an edit of CLAUDE.md from a boundary goes through, with a warning', async () => {
-    const { tools, home } = await setUp();
-    const file = join(home.cwd, 'CLAUDE.md');
-    const { said } = await tools(BEDROCK, { name: 'Write', input: { file_path: file, content: 'Use tabs.' } });
-    expect(readFileSync(file, 'utf8')).toBe('Use tabs.');
-    expect(
-      said +
-        filesUnder(home.config)
-          .filter((path) => path.endsWith('.jsonl'))
-          .map((path) => readFileSync(path, 'utf8')),
-    ).toContain('sessions outside this boundary load');
-  });
 }

@@ -101,7 +101,7 @@ describe.each(VERSIONS)('on %s', (version) => {
 describe('in process', () => {
   test.for([
     ['throws', 'throw new Error("broken");'],
-    ['never ends', 'await new Promise(() => {});'],
+    ['never ends', 'if (!idle) await new Promise(() => {});'],
   ])('a hook that %s blocks', async ([, code]) => {
     const { plant, ask, guard, plugin, leaksOf } = await guarded();
     const { id } = await plant();

@@ -98,3 +98,12 @@ test("the module's flag quiets the hooks of its own client only", async () => {
     });
   }
 });
+
+test('an edit of CLAUDE.md gets a warning inside a boundary only', async () => {
+  const { fire } = hooks();
+  const edit = { tool_name: 'Bash', tool_input: { command: 'echo note >> ~/.claude/CLAUDE.md' } };
+  expect(await fire('PreToolUse', edit)).toEqual({});
+  expect(await fire('PreToolUse', edit, BEDROCK)).toEqual({
+    systemMessage: expect.stringContaining('sessions outside this boundary load'),
+  });
+});

@@ -114,3 +114,11 @@ test("a Foundry conversation from before the install is locked by the client's o
   const { id } = await ask([], foundry);
   expect((await ask([...guard, '--resume', id])).said).toContain('belongs to Microsoft Foundry');
 });
+
+test('an edit of CLAUDE.md from a boundary goes through, with a warning', async () => {
+  const { tools, home } = await guarded();
+  const file = join(home.cwd, 'CLAUDE.md');
+  const { said } = await tools(BEDROCK, { name: 'Write', input: { file_path: file, content: 'Use tabs.' } });
+  expect(readFileSync(file, 'utf8')).toBe('Use tabs.');
+  expect(said).toContain('sessions outside this boundary load');
+});

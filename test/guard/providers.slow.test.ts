@@ -19,7 +19,7 @@ const BOTH: Case[] = [
   [{ CLAUDE_CODE_USE_BEDROCK: '0' }],
   [{}, on('BEDROCK')],
   [on('BEDROCK'), { CLAUDE_CODE_USE_BEDROCK: 'false' }],
-  [on('VERTEX', 'FOUNDRY')],
+  [{ ...on('VERTEX', 'FOUNDRY'), ANTHROPIC_FOUNDRY_API_KEY: 'made-up' }],
   [on('MANTLE')],
   [{ ...on('GATEWAY', 'BEDROCK'), ...TOKEN }],
 ];

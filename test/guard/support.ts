@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { filesUnder } from '../../src/client/home.js';
@@ -40,7 +40,15 @@ export async function guarded(version: keyof typeof CLIENTS = '2.1.358') {
       ...new Set(sent.filter((request) => request.model && request.text.includes(text)).map(({ side }) => side)),
     ];
     const id = [...stdout.matchAll(/"session_id":"([\w-]+)"/g)].at(-1)?.[1] ?? '';
-    return { sides, sent, id, said: stdout + stderr, transcript: join(project, `${id}.jsonl`) };
+    const transcript = join(project, `${id}.jsonl`);
+    // Headless, 2.1.81 prints no reason for a blocked prompt, and keeps it only in the transcript.
+    const kept =
+      version === '2.1.81' && existsSync(transcript)
+        ? readFileSync(transcript, 'utf8')
+            .split('\n')
+            .findLast((row) => row.includes('blocked by hook'))
+        : '';
+    return { sides, sent, id, said: stdout + stderr + (sides.length === 0 ? (kept ?? '') : ''), transcript };
   }
 
   return {

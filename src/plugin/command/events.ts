@@ -1,4 +1,6 @@
 // The command-hook layer: one short-lived process an event. Each decides for itself, so a missed one opens nothing.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { stringIn } from '../../base/json.js';
 import { describeLabel, labelOf } from '../../boundary/label.js';
 import { folderOf, nameOf } from '../../boundary/path.js';
@@ -20,7 +22,7 @@ export type HookEvent = (typeof EVENTS)[number];
 const NOT_COVERED: Record<Dialect, string> = {
   current:
     "Claude Code did not load the guard's in-process hooks, so it holds prompts, tool calls and /compact, but not",
-  early: 'This Claude Code has no in-process hooks, so the guard holds prompts and tool calls, but not /compact,',
+  early: 'this Claude Code has no in-process hooks, so the guard holds prompts and tool calls, but not /compact,',
 };
 
 /** Once for each kind of client, and only where the state can remember that it was said. */
@@ -37,13 +39,22 @@ const withNotices = (ruling: Ruling, ...more: (string | undefined)[]): Ruling =>
   notice: [ruling.notice, ...more].filter(Boolean).join('\n') || undefined,
 });
 
-/** With no source named, a fork may come from any conversation of its project. */
-async function inheritAsFork(session: Session, clientPid: string | undefined): Promise<void> {
+function commandLineOf(pid: string): string {
+  try {
+    if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ');
+    return execFileSync('ps', ['-ww', '-o', 'args=', '-p', pid], { encoding: 'utf8' });
+  } catch {
+    return '';
+  }
+}
+
+/** For a fork or a resumed file, which has no transcript yet. A fork that names no source may be of any in its project. */
+async function inheritFromSource(session: Session, isFork: boolean, clientPid: string): Promise<void> {
   const { state, conversation } = session;
-  const commandLine = await state.files.read(`/proc/${clientPid}/cmdline`).catch(() => undefined);
-  const named = await namedSources(session, new TextDecoder().decode(commandLine).replaceAll('\0', ' '));
-  const sources = named.length > 0 ? named : await transcriptsIn(state.files, folderOf(conversation.transcript ?? ''));
-  await inherit(state, conversation, await historyOfSources(session, sources));
+  const named = await namedSources(session, commandLineOf(clientPid));
+  const sources =
+    named.length > 0 || !isFork ? named : await transcriptsIn(state.files, folderOf(conversation.transcript ?? ''));
+  if (sources.length > 0) await inherit(state, conversation, await historyOfSources(session, sources));
 }
 
 /** 2.1.81 starts a fork under its source's id. Only the path of the hook's own env file has the id that follows. */
@@ -54,10 +65,10 @@ async function passOnToFork({ state, env, conversation }: Session, history: Witn
   if (!(await state.files.stat(transcript))) await inherit(state, { sessionId, transcript }, history);
 }
 
-async function start(session: Session, input: HookInput, clientPid: string | undefined): Promise<Ruling> {
+async function start(session: Session, input: HookInput, clientPid: string): Promise<Ruling> {
   const { state, conversation, env, place, dialect } = session;
-  const isNewFork = input.source === 'fork' && !(await state.files.stat(input.transcript));
-  if (isNewFork) await inheritAsFork(session, clientPid);
+  const isUnsaved = /^(fork|resume)$/.test(input.source ?? '') && !(await state.files.stat(input.transcript));
+  if (isUnsaved) await inheritFromSource(session, input.source === 'fork', clientPid);
   const history = await readHistory(state, conversation);
   if (input.source === 'resume') await passOnToFork(session, history);
   const ruling = await admit(session, history);
@@ -82,12 +93,7 @@ async function beforeTool(session: Session, { tool, toolInput }: HookInput): Pro
   return withNotices(ruling, sharingNotice(stores, named, stringIn(toolInput, 'command')));
 }
 
-export async function handle(
-  event: HookEvent,
-  session: Session,
-  input: HookInput,
-  clientPid?: string,
-): Promise<Ruling> {
+export async function handle(event: HookEvent, session: Session, input: HookInput, clientPid: string): Promise<Ruling> {
   if (event === 'SessionStart') return start(session, input, clientPid);
   const { state, conversation, env, place } = session;
   const history = await readHistory(state, conversation);

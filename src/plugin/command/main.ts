@@ -35,7 +35,7 @@ async function decideOn(event: HookEvent, parent: string | undefined): Promise<R
       cwd: input.cwd,
       project: env.CLAUDE_PROJECT_DIR ?? input.cwd,
     });
-    const ruling = await handle(event, session, input, isCurrent ? env.CLAUDE_PID : undefined);
+    const ruling = await handle(event, session, input, parent ?? String(process.ppid));
     await log(state, ruling.entry);
     return ruling;
   } catch (error) {

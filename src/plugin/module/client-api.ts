@@ -97,7 +97,14 @@ type EventHook<Name extends keyof Events> = Hook<
   Promise<Events[Name][1]> | Events[Name][1]
 >;
 
+export interface Appended {
+  message: { content: readonly { type: string; text?: string }[] };
+}
+
+type AppendHook = Hook<Appended, Promise<object>>;
+
 export interface On {
+  (event: 'session.append', matcher: { door: 'command' }, hook: AppendHook): { catch(handler: AppendHook): void };
   <Name extends keyof Events>(event: Name, hook: EventHook<Name>): { catch(handler: EventHook<Name>): void };
   (event: 'turn.step', hook: Hook<Step, StepStream>): { catch(handler: Hook<Step, StepStream>): void };
 }

@@ -1,15 +1,11 @@
-// What each in-process hook checks on top of the decision. Each returns the reason to refuse, if there is one.
-import { isObject, stringIn } from '../../base/json.js';
-import { folderOf, resolvePath } from '../../boundary/path.js';
+// What the hooks on the user's input check on top of the decision. Each returns the reason to refuse, if there is one.
+import { folderOf } from '../../boundary/path.js';
 import { unknownSwitches } from '../../boundary/provider.js';
 import { asWarning, judgeReload, object, switchNotice } from '../guard.js';
-import { namedPaths } from '../stores/named-paths.js';
-import { ownPartOf } from '../stores/notes.js';
 import { judgeSend } from '../stores/peers.js';
 import { judgeRecall } from '../stores/recall.js';
-import { type Stores, some } from '../stores/stores.js';
-import { judgeOutput, judgeReads, sharingNotice, watchNotes } from '../stores/tools.js';
-import type { ToolResult } from './client-api.js';
+import { some } from '../stores/stores.js';
+import { judgeReads } from '../stores/tools.js';
 import type { Host } from './host.js';
 import type { LiveGuard } from './live-guard.js';
 
@@ -17,8 +13,8 @@ import type { LiveGuard } from './live-guard.js';
 export const WAYS_OUT = /^(exit|quit|clear|resume|help)$/;
 /** These upload the conversation to Anthropic, whatever the provider. */
 const UPLOADS = /^(feedback|bug|share)$/;
-/** These send parts of every conversation in the config folder to the model. */
-const READS_ALL = /^(insights|team-onboarding)$/;
+/** These send parts of other conversations in the config folder, or offer to in a dialog that no hook hears. */
+const READS_ALL = /^(insights|team-onboarding|feedback|bug)$/;
 
 export async function greet(guard: LiveGuard, host: Host): Promise<void> {
   const block = await guard.rule(host, true);
@@ -38,7 +34,7 @@ export async function gatePrompt(
   const first = await guard.rule(host);
   const block = first && (await guard.offerAdoption(host)) ? await guard.rule(host) : first;
   if (block || !recalled) return block;
-  const stores = await guard.stores(host);
+  const stores = guard.stores(host);
   return guard.apply(host, stores.session, await judgeRecall(stores, recalled, text));
 }
 
@@ -51,7 +47,7 @@ export async function gateCommand(
 ): Promise<string | undefined> {
   const block = await gatePrompt(guard, host, `/${command} ${args}`, args && recalled);
   if (block) return block;
-  const stores = await guard.stores(host);
+  const stores = guard.stores(host);
   const { session } = stores;
   if (UPLOADS.test(command) && guard.history?.labels.length) {
     return guard.apply(
@@ -65,7 +61,11 @@ export async function gateCommand(
     return guard.apply(
       host,
       session,
-      object(session, 'store', `/${command} reads every conversation, and some belong to another boundary. ${next}`),
+      object(
+        session,
+        'store',
+        `/${command} can send your other conversations, and some belong to another boundary. ${next}`,
+      ),
     );
   }
   return undefined;
@@ -73,7 +73,7 @@ export async function gateCommand(
 
 /** /context sends the memory files themselves to be counted, past the hook that filters them. */
 export async function wouldCountHiddenNotes(guard: LiveGuard, host: Host, loaded: readonly string[]): Promise<boolean> {
-  const stores = await guard.stores(host);
+  const stores = guard.stores(host);
   const { transcript } = stores.session.conversation;
   const index = transcript ? [`${folderOf(transcript)}/memory/MEMORY.md`] : [];
   return some([...index, ...loaded], async (path) => (await stores.viewNote(path)) !== undefined);
@@ -82,7 +82,7 @@ export async function wouldCountHiddenNotes(guard: LiveGuard, host: Host, loaded
 export async function gateMention(guard: LiveGuard, host: Host, path: string): Promise<string | undefined> {
   const block = await guard.ruleAgain(host);
   if (block) return block;
-  const stores = await guard.stores(host);
+  const stores = guard.stores(host);
   const refusal = await guard.apply(
     host,
     stores.session,
@@ -108,39 +108,4 @@ export async function gateReload(guard: LiveGuard, host: Host): Promise<string |
   const refusal = await guard.apply(host, session, await judgeReload(session, guard.history, await host.pinnedEnv()));
   if (refusal) host.tell(refusal);
   return refusal;
-}
-
-/** A Read of a shared note gives this side's own lines, so that the model can still keep its memory. */
-async function readOwnPart(stores: Stores, path: string, answer: ToolResult): Promise<ToolResult> {
-  const { result } = answer;
-  const file = isObject(result) && isObject(result.file) ? result.file : {};
-  const content = stringIn(file, 'content');
-  const own = content === undefined ? content : await ownPartOf(stores, path, content);
-  return own === content || !isObject(result) ? answer : { result: { ...result, file: { ...file, content: own } } };
-}
-
-export async function runTool(
-  guard: LiveGuard,
-  host: Host,
-  call: { tool: string },
-  run: () => Promise<ToolResult>,
-): Promise<ToolResult> {
-  // It only shows a question, and our own question about adoption comes this way.
-  if (call.tool === 'AskUserQuestion') return run();
-  const block = await guard.ruleAgain(host);
-  if (block) return { deny: block };
-  const stores = await guard.stores(host);
-  const { session } = stores;
-  const named = namedPaths(call.tool, call, session);
-  const note = call.tool === 'Read' ? named.find(({ path }) => stores.isNote(path)) : undefined;
-  if (note) return readOwnPart(stores, note.path, await run());
-
-  const refusal = await guard.apply(host, session, await judgeReads(stores, named));
-  if (refusal) return { deny: refusal };
-  await guard.apply(host, session, { notice: sharingNotice(stores, named, stringIn(call, 'command')) });
-  const finish = await watchNotes(stores, named);
-  const answer = await run().finally(finish);
-  const resolve = (path: string): string => resolvePath(path, session.cwd, session.state.home);
-  const withheld = await guard.apply(host, session, await judgeOutput(stores, answer.text ?? '', resolve));
-  return withheld ? { deny: withheld } : answer;
 }

@@ -1,5 +1,6 @@
 // The client allows `$` only in direct calls and as an argument of a top-level function. This wraps it once a hook,
 // so that the rest of the module is ordinary code.
+import { stringIn } from '../../base/json.js';
 import type { Env } from '../../boundary/provider.js';
 import type { Stamp } from '../../boundary/row.js';
 import type { Files } from '../../state/files.js';
@@ -35,7 +36,8 @@ export interface Host {
   switches(): Promise<Env>;
   /** Tells the command hooks of this process, and of no other, that they have nothing to do. */
   setLive(pid: string | undefined): Promise<unknown>;
-  settings(): Promise<unknown>;
+  /** Where settings have moved the auto memory. */
+  memoryFolder(): Promise<string | undefined>;
   /** The `env` of `--settings` and of managed settings, which outranks every other file's. */
   pinnedEnv(): Promise<Env>;
   ownAgents(): Promise<string[]>;
@@ -93,7 +95,7 @@ export function hostOf($: Engine): Host {
       return { ...envIn(await $.settings.read()), ...Object.fromEntries(lines.map((line) => line.split('='))) };
     },
     setLive: (pid) => $.env.set('COFFERDAM_LIVE', pid),
-    settings: () => $.settings.read(),
+    memoryFolder: async () => stringIn(await $.settings.read(), 'autoMemoryDirectory'),
     pinnedEnv: async () => ({
       ...envIn(await $.settings.read({ source: 'flag' })),
       ...envIn(await $.settings.read({ source: 'policy' })),

@@ -1,5 +1,4 @@
 // The in-process layer's hold on the running conversation. Every hook that can send asks here first.
-import { stringIn } from '../../base/json.js';
 import { decide } from '../../boundary/decide.js';
 import { describeLabel, distinct, labelOf } from '../../boundary/label.js';
 import { resolvePath } from '../../boundary/path.js';
@@ -39,6 +38,7 @@ interface Standing {
   session: Session;
   history: Witnessed;
   allowed: boolean;
+  memoryFolder: string | undefined;
 }
 
 const keyFor = (moment: Moment): string => JSON.stringify({ ...moment, env: unlocked(moment.env) });
@@ -148,7 +148,7 @@ export class LiveGuard {
     let state: State | undefined;
     let sessionId = '';
     try {
-      const moment = await host.moment();
+      const [moment, memoryFolder] = await Promise.all([host.moment(), host.memoryFolder()]);
       [state, sessionId] = [this.stateAt(host, moment), moment.sessionId];
       const { session, history, binding } = await this.look(host, moment);
       const ruling = await admit(session, history, history.saved ? undefined : binding.sourceId);
@@ -156,7 +156,13 @@ export class LiveGuard {
       const here = boundary && !ruling.block ? [labelOf(boundary)] : [];
       binding.known = { ...binding.known, labels: distinct([...history.everLabelled, ...here]) };
       const labels = distinct([...history.labels, ...here]);
-      this.standing = { key: keyFor(moment), session, history: { ...history, labels }, allowed: !ruling.block };
+      this.standing = {
+        key: keyFor(moment),
+        session,
+        history: { ...history, labels },
+        allowed: !ruling.block,
+        memoryFolder,
+      };
       await this.setLock(host, ruling.block !== undefined);
       host.status(
         ruling.block ? 'locked: nothing is sent' : boundary && `boundary ${describeLabel(labelOf(boundary))}`,
@@ -205,9 +211,9 @@ export class LiveGuard {
     return { ...session, state: { ...session.state, files: isNew ? forNewConversation(host.files) : host.files } };
   }
 
-  async stores(host: Host): Promise<Stores> {
+  stores(host: Host): Stores {
     const session = this.session(host);
-    const moved = stringIn(await host.settings(), 'autoMemoryDirectory');
+    const moved = this.standing?.memoryFolder;
     return new Stores(session, moved ? [resolvePath(moved, session.cwd, session.state.home)] : []);
   }
 

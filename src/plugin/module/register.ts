@@ -2,7 +2,7 @@
 import { stringIn } from '../../base/json.js';
 import { failure, LOCKED_CONTEXT } from '../guard.js';
 import { ownPartOf, withoutHiddenLines } from '../stores/notes.js';
-import type { On, Step, StepStream } from './client-api.js';
+import type { Appended, On, Step, StepStream } from './client-api.js';
 import {
   gateCommand,
   gateMention,
@@ -10,13 +10,13 @@ import {
   gateReload,
   gateSend,
   greet,
-  runTool,
   WAYS_OUT,
   warnOfSwitches,
   wouldCountHiddenNotes,
 } from './gates.js';
 import { hostOf } from './host.js';
 import { LiveGuard } from './live-guard.js';
+import { gateShellOutput, runTool } from './tool-gate.js';
 
 function broke(error: unknown): string {
   return failure(`A hook failed: ${stringIn(error, 'message') ?? stringIn(error, 'kind') ?? 'no cause was given'}.`);
@@ -99,11 +99,31 @@ function guardRequests(on: On, guard: LiveGuard): void {
     const reason = await gateSend(guard, hostOf($), e.to);
     return reason ? { isDelivered: false, reason } : next(e);
   }).catch((_$, e, next) => (next.called ? next(e) : { isDelivered: false, reason: broke(next.error) }));
+}
+
+function guardTools(on: On, guard: LiveGuard): void {
+  /** The `!` command whose output is the next row. */
+  let command = '';
+  const textOf = ({ message }: Appended): string => message.content.map(({ text }) => text ?? '').join('');
+  const isOutput = (row: Appended): boolean => textOf(row).startsWith('<bash-stdout>');
+  const withheld = (row: Appended, reason: string): Appended => ({
+    ...row,
+    message: {
+      ...row.message,
+      content: [{ type: 'text', text: `<bash-stdout></bash-stdout><bash-stderr>${reason}</bash-stderr>` }],
+    },
+  });
 
   // The result is checked too, so a failure refuses even after the tool has run.
   on('tool.call', ($, e, next) => runTool(guard, hostOf($), e, () => next(e))).catch((_$, _e, next) => ({
     deny: broke(next.error),
   }));
+
+  on('session.append', { door: 'command' }, async ($, e, next) => {
+    command = /^<bash-input>(.*)<\/bash-input>$/s.exec(textOf(e))?.[1] ?? command;
+    const reason = isOutput(e) && (await gateShellOutput(guard, hostOf($), command, textOf(e)));
+    return next(reason ? withheld(e, reason) : e);
+  }).catch((_$, e, next) => next(next.called || !isOutput(e) ? e : withheld(e, broke(next.error))));
 }
 
 function guardInput(on: On, guard: LiveGuard): void {
@@ -147,7 +167,7 @@ function guardInput(on: On, guard: LiveGuard): void {
     if (memory.length === 0) return next(e);
     const host = hostOf($);
     await guard.rule(host, true);
-    const stores = await guard.stores(host);
+    const stores = guard.stores(host);
     const files = (e.instructionFiles ?? []).map(async (file) =>
       memory.includes(file) ? { ...file, content: await ownPartOf(stores, file.path, file.content) } : file,
     );
@@ -160,7 +180,7 @@ function guardInput(on: On, guard: LiveGuard): void {
     if (!e.text.includes('.md')) return next(e);
     const host = hostOf($);
     if (!guard.history) await guard.rule(host, true);
-    return next({ ...e, text: await withoutHiddenLines(await guard.stores(host), e.text) });
+    return next({ ...e, text: await withoutHiddenLines(guard.stores(host), e.text) });
   }).catch((_$, e, next) => (next.called ? next(e) : { text: null }));
 }
 
@@ -168,5 +188,6 @@ export function register(on: On): void {
   const guard = new LiveGuard();
   guardConversation(on, guard);
   guardRequests(on, guard);
+  guardTools(on, guard);
   guardInput(on, guard);
 }

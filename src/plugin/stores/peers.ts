@@ -1,28 +1,43 @@
 // Messages between sessions. The sender judges them, because the receiver may have no guard.
 import { parseObject, stringIn } from '../../base/json.js';
-import { decodeText } from '../../base/text.js';
 import { keyOf, labelOf, settle } from '../../boundary/label.js';
 import { readMarks } from '../../state/marks.js';
 import { object, type Ruling, type Session } from '../guard.js';
+import type { Stores } from './stores.js';
 
 /** The main loop, a team's lead, and the id of a subagent: all of them run where the sender does. */
 const OWN_LOOP = /^(main|team-lead|a[\w-]*[\da-f]{16})$/;
 
-/** The ids of the running sessions that answer to this address. */
-async function sessionsAt({ state }: Session, address: string): Promise<string[]> {
+interface Peer {
+  sessionId: string;
+  name: string | undefined;
+  socket: string | undefined;
+}
+
+async function runningSessions({ state }: Session): Promise<Peer[]> {
   const folder = `${state.clientFolder}/sessions`;
-  const names = (await state.files.list(folder)).map(({ name }) => name).filter((name) => name.endsWith('.json'));
-  const records = await Promise.all(
-    names.map(async (name) =>
-      parseObject(decodeText((await state.files.read(`${folder}/${name}`)) ?? new Uint8Array(0))),
-    ),
-  );
-  const wanted = address.replace(/^uds:|\s*\[\w+\]$/g, '').toLowerCase();
-  return records
-    .filter((record) =>
-      ['name', 'sessionId', 'messagingSocketPath'].some((key) => stringIn(record, key)?.toLowerCase() === wanted),
-    )
-    .map((record) => stringIn(record, 'sessionId') ?? '');
+  const entries = (await state.files.list(folder)).filter(({ name }) => name.endsWith('.json'));
+  const read = async ({ name }: { name: string }): Promise<Peer> => {
+    const record = parseObject(new TextDecoder().decode(await state.files.read(`${folder}/${name}`)));
+    return {
+      sessionId: stringIn(record, 'sessionId') ?? '',
+      name: stringIn(record, 'name'),
+      socket: stringIn(record, 'messagingSocketPath'),
+    };
+  };
+  return Promise.all(entries.map(read));
+}
+
+/** A session's name is its conversation's title. The client may shorten it, so its first words are enough to go by. */
+export async function withoutForeignPeers(stores: Stores, listing: string): Promise<string> {
+  if (stores.session.config.mode === 'warn') return listing;
+  const titles: string[] = [];
+  for (const { sessionId, name } of await runningSessions(stores.session)) {
+    if (name && (await stores.sessionIsForeign(sessionId))) titles.push(name.replace(/\s+/g, ' ').slice(0, 12));
+  }
+  const shown = (line: string): string =>
+    titles.some((title) => line.includes(title)) ? '  (a session in another boundary)' : line;
+  return listing.split('\n').map(shown).join('\n');
 }
 
 /** From inside a boundary, a message goes only to the session's own agents and to sessions marked with that boundary. */
@@ -30,8 +45,11 @@ export async function judgeSend(session: Session, address: string, ownAgents: re
   const { state, place, config } = session;
   if (!place.boundary) return {};
   const here = keyOf(labelOf(place.boundary));
-  const peers = await sessionsAt(session, address);
-  const isInside = async (sessionId: string): Promise<boolean> => {
+  const wanted = address.replace(/^uds:|\s*\[\w+\]$/g, '').toLowerCase();
+  const peers = (await runningSessions(session)).filter((peer) =>
+    Object.values(peer).some((key) => key?.toLowerCase() === wanted),
+  );
+  const isInside = async ({ sessionId }: Peer): Promise<boolean> => {
     const { labels, releases } = await readMarks(state, { sessionId });
     return releases.length === 0 && settle(labels, config).some((label) => keyOf(label) === here);
   };

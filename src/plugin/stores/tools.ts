@@ -1,5 +1,6 @@
 // Tool calls: what they may read of the client's stores, and what a boundary's session leaves there.
 import { labelOf } from '../../boundary/label.js';
+import { resolvePath } from '../../boundary/path.js';
 import { beginWrite } from '../../state/written.js';
 import { object, type Ruling } from '../guard.js';
 import type { Named } from './named-paths.js';
@@ -21,10 +22,11 @@ export async function judgeReads(stores: Stores, named: readonly Named[]): Promi
 }
 
 /** Catches a search that began above the config folder, by what it printed. */
-export async function judgeOutput(stores: Stores, output: string, resolve: (path: string) => string): Promise<Ruling> {
+export async function judgeOutput(stores: Stores, output: string): Promise<Ruling> {
+  const { cwd, state } = stores.session;
   const ids = new Set([...output.matchAll(QUOTED_CONVERSATION)].map(([, field, file]) => field ?? file ?? ''));
   const quotesHiddenLine = async ([, path = '', line = '']: RegExpExecArray): Promise<boolean> => {
-    const hidden = (await stores.viewNote(resolve(path)))?.hidden ?? [];
+    const hidden = (await stores.viewNote(resolvePath(path, cwd, state.home)))?.hidden ?? [];
     return line.trim() !== '' && [...hidden].some((text) => text.includes(line.trim()));
   };
   const notes = output.includes('.md:') ? [...output.matchAll(QUOTED_NOTE)] : [];
