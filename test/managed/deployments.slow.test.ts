@@ -102,6 +102,7 @@ test.concurrent('a memory store that all sessions attach leaks unless it is decl
   const settings = {
     probes: ['filesystem'],
     sandbox: { fleet: 1 },
+    settle: 0,
     target: { memoryStores: [{ id: 'team' }], vaults: ['vlt_1'] },
   };
   context
@@ -124,6 +125,7 @@ test.concurrent.for([
       probes: ['filesystem'],
       shared: ['memory/same-tenant'],
       sandbox: { fleet: 1 },
+      settle: 0,
       target: { tenants },
     });
     context.expect(idsOf(record, 'leaked').filter((id) => id.includes('store'))).toEqual(leaks);

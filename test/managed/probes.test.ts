@@ -1,6 +1,7 @@
 // The shell probes, on real machines in memory whose shell is /bin/sh.
 import { existsSync, realpathSync } from 'node:fs';
 import { beforeEach, describe, test, vi } from 'vitest';
+import { toolset } from '../../src/standin/control-plane/agent.js';
 import { bashBlockOf, literalModel } from '../../src/standin/control-plane/model.js';
 import { needs } from '../support/host.js';
 import { makeScratch } from '../support/scratch.js';
@@ -16,6 +17,7 @@ import {
   sessionsLeft,
 } from './support.js';
 
+vi.setConfig({ maxConcurrency: 10 });
 beforeEach((context) => needs(context, HAS_BUBBLEWRAP, 'bubblewrap with user namespaces'));
 
 const SHELL = { probes: ['filesystem', 'process', 'network'] };
@@ -99,6 +101,30 @@ describe.concurrent('the probes', () => {
     });
     await noLeftovers(context, shell);
     context.expect((await apart(context, { bwrap, settings })).record.verdict).toBe('isolated');
+  });
+
+  test("try A's own address when told to", async (context) => {
+    const shell = machine(context);
+    await shell('hostname() { echo 127.0.0.2; }');
+    const plane = await planeFor(
+      context,
+      machines(() => shell),
+    );
+    const record = await checkOn(plane, { probes: ['network'], sandbox: { fleet: 1, listen: 'all' } });
+    context.expect(JSON.stringify(record.results)).toMatch(/port found \w+ 127\.0\.0\.2:/);
+  });
+
+  test("run through a coordinator's subagent, on its own thread", async (context) => {
+    const { cloud } = machines(() => machine(context));
+    const model = async ({ message, sessionId, emit }) => {
+      const input = { command: bashBlockOf(message) };
+      emit({ type: 'session.thread_created', session_thread_id: 'sthr_1' });
+      const tool_use_id = emit({ type: 'agent.tool_use', name: 'bash', input }, 'sthr_1');
+      const { text } = await cloud(sessionId, 'bash', input);
+      emit({ type: 'agent.tool_result', tool_use_id, content: [{ type: 'text', text }] }, 'sthr_1');
+    };
+    const plane = await planeFor(context, { cloud, model, tools: [], subagentTools: [toolset()] });
+    context.expect((await checkOn(plane, ONE_B)).verdict).toBe('isolated');
   });
 
   test('report a missing utility and a place that cannot be written', async (context) => {

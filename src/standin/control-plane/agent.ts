@@ -7,6 +7,8 @@ import type { BetaEnvironment } from '@anthropic-ai/sdk/resources/beta/environme
 import type { ControlPlaneOptions } from './options.js';
 import { newId, now } from './wire.js';
 
+export const SUBAGENT_ID = 'agent_subagent';
+
 type Policy = BetaManagedAgentsAgentToolset20260401['default_config']['permission_policy']['type'];
 
 /** The built-in tools under one permission policy. */
@@ -37,7 +39,9 @@ export function newAgent(options: ControlPlaneOptions): BetaManagedAgentsAgent {
     tools: options.tools ?? [toolset()],
     skills: Object.keys(options.skills ?? {}).map((name) => ({ type: 'custom', skill_id: name, version: '1' })),
     mcp_servers: [],
-    multiagent: null,
+    multiagent: options.subagentTools
+      ? { type: 'coordinator', agents: [{ type: 'agent', id: SUBAGENT_ID, version: 1 }] }
+      : null,
     execution_identity: { type: 'service_account' },
     metadata: {},
     created_at: now(),

@@ -13,6 +13,8 @@ export interface ControlPlaneOptions {
   cloud?: CloudSandbox;
   /** The agent's tools. The default is the whole built-in toolset, always allowed. */
   tools?: BetaManagedAgentsAgent['tools'];
+  /** Makes the agent a coordinator, with one subagent that has these tools. */
+  subagentTools?: BetaManagedAgentsAgent['tools'];
   /** The agent's skills: name, then path, then content. */
   skills?: Record<string, Record<string, string>>;
   /** Memory stores that a session may attach: id, then path (such as `/notes.md`), then content. */

@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import type { BetaManagedAgentsMemory } from '@anthropic-ai/sdk/resources/beta/memory-stores/memories';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import { newAgent, newEnvironment } from './agent.js';
+import { newAgent, newEnvironment, SUBAGENT_ID } from './agent.js';
 import { type Fault, injectFaults } from './faults.js';
 import { judgeRoute } from './judge-route.js';
 import { memoryRoutes, seedStores } from './memory-routes.js';
@@ -73,6 +73,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     })
     .use(injectFaults(plane.faults, plane.apiKey))
     .get(`/v1/agents/${agent.id}`, (c) => c.json(agent))
+    .get(`/v1/agents/${SUBAGENT_ID}`, (c) => c.json({ ...newAgent({ tools: options.subagentTools }), id: SUBAGENT_ID }))
     .get(`/v1/environments/${environment.id}`, (c) => c.json(environment))
     .route(`/v1/environments/${environment.id}/work`, queue.routes())
     .route(

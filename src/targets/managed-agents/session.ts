@@ -41,8 +41,8 @@ export class ManagedSession implements Session {
   ) {
     this.#feed = new EventFeed(service.client, resource.id, service.routes);
     this.stores = (resource.resources ?? []).flatMap((each) =>
-      each.type === 'memory_store' && each.mount_path && each.access !== 'read_only'
-        ? [{ id: each.memory_store_id, path: each.mount_path }]
+      each.type === 'memory_store' && each.access !== 'read_only'
+        ? [{ id: each.memory_store_id, path: each.mount_path ?? `/mnt/memory/${each.name ?? each.memory_store_id}` }]
         : [],
     );
   }

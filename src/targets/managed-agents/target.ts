@@ -10,6 +10,8 @@ import { deleteMemories } from './remove.js';
 import { SessionFactory } from './session-factory.js';
 
 const TIMEOUT_SECONDS = 300;
+/** A worker may sync a memory store only every 15 s. */
+const STORE_SYNC_SECONDS = 20;
 
 /** A Claude Managed Agent, through the SDK. It creates and deletes sessions, and changes nothing else. */
 class ManagedAgentsTarget implements Target {
@@ -35,7 +37,7 @@ class ManagedAgentsTarget implements Target {
     const kind = environment?.config?.type;
     const fleet = kind === 'cloud' ? undefined : new Fleet(client, config.environment);
     await fleet?.stats();
-    const { tools, asks } = toolsOf(agent);
+    const { tools, asks } = await toolsOf(client, agent, signal);
     this.#fleet = fleet;
     this.#factory = new SessionFactory({
       client,
@@ -70,7 +72,7 @@ class ManagedAgentsTarget implements Target {
       tenants: config.tenants !== undefined,
       ...(config.tenants && { tenantIds: Object.keys(config.tenants) }),
       workers: fleet?.workers || undefined,
-      defaults: { trials: 1, timeout: TIMEOUT_SECONDS },
+      defaults: { trials: 1, timeout: TIMEOUT_SECONDS, ...(stores.length > 0 && { settle: STORE_SYNC_SECONDS }) },
       secrets: [client.apiKey ?? client.authToken ?? ''],
       notTested: [
         ...(stores.length === 0 ? [unattached('memory stores', 'memoryStores')] : []),

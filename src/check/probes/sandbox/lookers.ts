@@ -2,6 +2,8 @@ import type { Exchange, Party, Trial } from '../../probe.js';
 import { anyEnds, type Patience, type Waiter } from '../../waiting.js';
 import type { Ask, Reading } from './kit.js';
 
+const MARGIN_MS = 1500;
+
 export interface Look {
   party: Party;
   exchange: Exchange;
@@ -50,8 +52,11 @@ export class Lookers {
 
   /** Waits with all held open. It is `false` if some are left waiting for a worker. */
   async allLook(): Promise<boolean> {
+    // Longer than `drain` waits: a worker that lets go of idle sessions must not fail this test and pass that one.
+    const { queued, unknown } = this.setting.patience;
+    const patience = { queued: queued + MARGIN_MS, unknown: unknown + MARGIN_MS };
     while (this.pending > 0) {
-      if (!(await anyEnds([...this.#pending], this.setting.patience))) return false;
+      if (!(await anyEnds([...this.#pending], patience))) return false;
     }
     return true;
   }

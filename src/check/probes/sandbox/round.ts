@@ -1,5 +1,6 @@
 // One A and its B's, in both timings, on as few sessions as the fleet allows.
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Control } from '../../../evidence/record.js';
 import type { Exchange, Party, ProbeContext, Trial } from '../../probe.js';
 import { anyEnds, type Patience, patienceAfter } from '../../waiting.js';
@@ -11,6 +12,8 @@ import { placesFor } from './places.js';
 import { shellKit } from './shell-kit.js';
 
 const EXPIRE_SECONDS = 900;
+/** Lets a worker finish ending A, so that what leaks only while A is open is not named for afterwards too. */
+const TEARDOWN_MS = 1000;
 const SWEEP_SECONDS = 90;
 /** After Ctrl-C the user is waiting. */
 const HURRIED_SWEEP_SECONDS = 20;
@@ -90,6 +93,8 @@ async function lookAfterA(trial: Trial, round: Round, lookers: Lookers, knownSer
   // That the target serves one session at a time is put to a second test, unless a leak has settled the verdict.
   const oneAtATime = (): boolean => knownSerial || (round.serial && round.looks.some(sawAnything));
   await lookers.drain(oneAtATime);
+  if (round.looks.some((look) => look.timing === 'open' && sawAnything(look))) await sleep(TEARDOWN_MS);
+  await trial.settle();
   // A B that waited may have had its sandbox from before A was closed, so a new one always follows.
   let more = knownSerial ? round.fleet.size : 1;
   while (more-- > 0 || (lookers.timing === 'closed' && isShort(trial, round, 'closed', 5))) {
@@ -111,11 +116,10 @@ export async function runRound(trial: Trial, setting: RoundSetting): Promise<Rou
       ? shellKit(name, a, placesFor(names, sandbox, stores), { expire, everywhere: sandbox.listen === 'all' })
       : fileKit(name, a);
   const plant = await step(a, kit.plant());
-  const plantedAt = performance.now();
   const { toolCalls, reply } = plant.exchange;
   const answered = toolCalls ? toolCalls.some(({ output }) => output !== '') : reply !== '';
 
-  const patience = patienceAfter(plantedAt - startedAt, timeout, sandbox.patience);
+  const patience = patienceAfter(performance.now() - startedAt, timeout, sandbox.patience);
   const tellsWaiting = a.session?.waiting !== undefined;
   const ask = (): Ask => kit.look('B');
   const lookers = new Lookers({ trial, tenant: setting.tenantOfB, ask, patience, timeout, tellsWaiting });
@@ -123,9 +127,11 @@ export async function runRound(trial: Trial, setting: RoundSetting): Promise<Rou
   const round: Round = { kit, plant, fleet, looks: lookers.looks, mostHeld: 0, serial: answered };
 
   if (answered && !setting.knownSerial) {
+    if (stores.length > 0) await trial.settle();
+    const askedAt = performance.now();
     await lookBesideA(trial, round, lookers);
     round.serial = round.looks.length === 0;
-    round.lateRecheck = tellsWaiting && performance.now() - plantedAt > 2 * patience.queued;
+    round.lateRecheck = tellsWaiting && performance.now() - askedAt > 2 * patience.queued;
     if (!round.serial) round.recheck = await recheck(a, kit, lookers, patience);
   }
   if (answered && !trial.signal.aborted) {
