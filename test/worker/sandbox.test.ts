@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { needs } from '../support/host.js';
-import { ROOT } from '../support/scratch.js';
+import { CLI, ROOT } from '../support/scratch.js';
 import { deploy, descendantsOf, procFile, uniqueSleep } from './deployment.js';
 
 const PLACES = '/workspace /tmp /var/tmp /dev/shm ~ /mnt /mnt/memory /mnt/session/outputs /run';
@@ -27,7 +27,10 @@ test('two open sessions share no folder, process, IPC object or port', async (co
 
 test("the system is read-only, and the host's homes, state and keys are not there", async (context) => {
   const { startWorker, open, scratch, plane } = await deploy(context);
-  const worker = startWorker(['--env', 'GREETING=a b=c'], { env: { OTHER_SECRET: 'made-up-other-secret' } });
+  const worker = startWorker(['--env', 'GREETING=a b=c'], {
+    env: { OTHER_SECRET: 'made-up-other-secret' },
+    command: ['bash', '--norc', '-c', 'exec "$@" 200>inherited', 'bash', process.execPath, CLI],
+  });
   const session = await open();
   const absent = [scratch.root, ROOT, '/root', '/etc/shadow', '/etc/ssh', '/etc/systemd', '/var/lib', '/sys'];
 
@@ -38,6 +41,8 @@ test("the system is read-only, and the host's homes, state and keys are not ther
   expect(await session.bash('whoami; echo $GREETING; grep -E "CapEff|NoNewPrivs" /proc/self/status')).toBe(
     'agent\na b=c\nCapEff:\t0000000000000000\nNoNewPrivs:\t1',
   );
+
+  expect(await session.bash('ls -l /proc/[0-9]*/fd/')).not.toContain('inherited');
 
   const inside = await session.bash("env; cat /proc/[0-9]*/{environ,cmdline} | tr '\\0' ' '");
   const outside = descendantsOf(worker.child.pid).map((pid) => procFile(pid, 'environ') + procFile(pid, 'cmdline'));

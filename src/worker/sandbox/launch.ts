@@ -21,15 +21,22 @@ export interface Blueprint {
   helper: Helper | undefined;
 }
 
-const FD = { info: 4, setUp: 5, seccomp: 6, firstFile: 7 };
+const FD = { ipc: 3, info: 4, setUp: 5, seccomp: 6, firstFile: 7 };
 const START_LIMIT_MS = 60_000;
 
 /**
- * Process 1 of a sandbox. It says that bubblewrap has finished setting up, and reaps orphans while the program runs.
- * When it ends the kernel kills all else in the sandbox, and only then does bubblewrap exit. Short of memory, the
- * kernel is to pick a session's process before the supervisor.
+ * Process 1 of a sandbox, which reaps orphans while the program runs. When it ends the kernel kills all else in the
+ * sandbox, and only then does bubblewrap exit.
  */
-const INIT = `echo 1000 >/proc/self/oom_score_adj; echo >&${FD.setUp}; exec ${FD.setUp}>&-; "$@"; exit $?`;
+const INIT = [
+  // Short of memory, the kernel is to pick a session's process before the supervisor.
+  'echo 1000 >/proc/self/oom_score_adj',
+  `echo >&${FD.setUp}`,
+  // A descriptor that the supervisor inherited would be open in every sandbox, on something of the host's.
+  `for fd in /proc/self/fd/*; do fd=\${fd##*/}; ((fd > ${FD.ipc})) && exec {fd}>&-; done`,
+  '"$@"',
+  'exit $?',
+].join('; ');
 
 /** Starts the session's program in a new sandbox, and resolves when it is ready for its job. */
 export async function launchSandbox(blueprint: Blueprint, sessionFolder?: string): Promise<SessionProcess> {
@@ -86,7 +93,7 @@ function commandLine({ settings, hardening, system }: Blueprint, files: string[]
     ...system.args,
     ...files.flatMap((path, index) => ['--file', String(FD.firstFile + index), path]),
     ...folderArgs(settings, sessionFolder),
-    ...['--as-pid-1', '--', '/bin/sh', '-c', INIT, 'init', NODE, PROGRAM],
+    ...['--as-pid-1', '--', '/bin/bash', '--norc', '-c', INIT, 'init', NODE, PROGRAM],
     ...(settings.network === 'host' ? [] : relayAddress(settings.baseUrl)),
   ];
 }
