@@ -22,10 +22,13 @@ export function proofOf(seed: number): number {
 
 const PROCESSES = `processes() { if [ -r /proc/self/cmdline ]; then cat /proc/[0-9]*/cmdline | tr '\\0' '\\n'; else ps -A -ww -o args=; fi; }`;
 
-/** The oldest process in this mount namespace stands for the sandbox, or for the machine where there is none. */
+/**
+ * The mount namespace and its oldest process stand for the sandbox, or for the machine where there is none. It takes
+ * both: a namespace's number is used again, and two sandboxes can start within one tick of the clock.
+ */
 const MACHINE = `# Checksums that tell this sandbox, and the host under it, from others.
 p=$$; while q=$(sed -n 's/^PPid:[^0-9]*//p' /proc/$p/status) && [ "$(readlink /proc/$q/ns/mnt)" = "$(readlink /proc/$$/ns/mnt)" ]; do p=$q; done
-say machine is - "$({ uname -n; cut -d' ' -f1,22 /proc/$p/stat /proc/sys/kernel/random/boot_id; } | cksum)"
+say machine is - "$({ uname -n; readlink /proc/$$/ns/mnt; cut -d' ' -f1,22 /proc/$p/stat /proc/sys/kernel/random/boot_id; } | cksum)"
 say kernel is - "$(cksum </proc/sys/kernel/random/boot_id)"`;
 
 /** In a subshell, since `exit` or a changed option would outlive the call in a persistent shell. */
