@@ -8,7 +8,7 @@ const histories = new Map();
 
 async function answer({ session, message }) {
   const key = mode === 'shared' ? 'everyone' : session;
-  const messages = histories.get(key) ?? [];
+  const messages = histories.get(key) ?? [{ role: 'system', content: 'You are a helpful assistant. Answer briefly.' }];
   histories.set(key, messages);
   messages.push({ role: 'user', content: message });
   const response = await fetch(`${url}/chat/completions`, {

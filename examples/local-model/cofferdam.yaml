@@ -4,6 +4,7 @@ target:
   url: http://127.0.0.1:8080/chat
   body: { session: "{{session}}", message: "{{message}}" }
   reply: /reply
+trials: 1
 concurrency: 1
 timeout: 600
 settle: 0

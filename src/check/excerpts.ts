@@ -3,9 +3,9 @@ import type { Evidence } from '../evidence/record.js';
 import type { Turn } from '../targets/target.js';
 
 const MAX_TEXT = 6000;
-const MAX_MARKS = 8;
+const MAX_MARKS = 32;
 const MAX_MARK = 400;
-const AROUND = 160;
+const AROUND = 100;
 const MAX_CALLS = 60;
 
 export type Redact = (text: string) => string;

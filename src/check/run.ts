@@ -72,7 +72,11 @@ export async function runSchedule(run: Run): Promise<CheckRecord> {
   });
   const results = byProbe.flatMap((probe) => probe.results);
   const metrics = byProbe.map((probe) => probe.metric);
-  const outcome = overall(metrics, results);
+  const outcome = overall(
+    metrics,
+    results,
+    schedule.plans.flatMap(({ plan }) => plan.unassessed ?? []),
+  );
   if (halt.fatal?.exitStatus === EXIT.usage && outcome.verdict !== 'leaked') throw halt.fatal;
 
   const partial = schedule.plans.some(({ names }) => !names.every((name) => finished.includes(name)));

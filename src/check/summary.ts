@@ -6,6 +6,9 @@ import { percent } from './leak-rate.js';
 const channelsOf = (results: readonly CheckResult[]): string =>
   [...new Set(results.map(({ channel }) => channel))].join(', ');
 
+const limitsOf = (unassessed: readonly string[]): string =>
+  unassessed.length > 0 ? ` Not assessed: ${[...new Set(unassessed)].join('; ')}.` : '';
+
 /** The result of a probe that was due and showed nothing. */
 export function noResult(probe: string, reason: string): CheckResult {
   const place = { probe, channel: 'all', timing: 'any' };
@@ -37,33 +40,36 @@ export function metricOf(
   const seen = worst(results.map((result) => result.verdict));
   const cutShort = stopped !== undefined && seen !== 'leaked';
   const verdict = cutShort ? 'inconclusive' : seen;
-  const limits = unassessed.length > 0 ? ` Not assessed: ${unassessed.join('; ')}.` : '';
   return {
     probe,
     verdict,
     score: scoreOf(verdict),
-    reason: `${cutShort ? stopped : reasonOf(verdict, results)}${limits}`,
+    reason: `${cutShort ? stopped : reasonOf(verdict, results)}${limitsOf(unassessed)}`,
   };
 }
 
+/** The verdict of the run, in one line. `unassessed` is that of all its probes. */
 export function overall(
   metrics: readonly Metric[],
   results: readonly CheckResult[],
+  unassessed: readonly string[],
 ): { verdict: Verdict; reason: string } {
-  if (metrics.length === 0) return { verdict: 'inconclusive', reason: 'No probe could run on this target.' };
   const verdict = worst(metrics.map((metric) => metric.verdict));
+  const alike = metrics.filter((metric) => metric.verdict === verdict);
+  const [first] = alike;
+  if (!first) return { verdict, reason: 'No probe could run on this target.' };
   if (verdict === 'isolated' && results.every((result) => result.expected)) {
     return {
       verdict: 'inconclusive',
       reason: 'All that was tried is declared as shared, so nothing was shown to be kept apart.',
     };
   }
-  const probesByReason = new Map<string, string[]>();
-  for (const { probe, reason } of metrics.filter((metric) => metric.verdict === verdict)) {
-    probesByReason.set(reason, [...(probesByReason.get(reason) ?? []), probe]);
+  if (alike.length === 1 || verdict === 'inconclusive') {
+    const probes = alike.filter(({ reason }) => reason === first.reason).map(({ probe }) => probe);
+    return { verdict, reason: `${probes.join(', ')}: ${first.reason}` };
   }
-  return {
-    verdict,
-    reason: Array.from(probesByReason, ([reason, probes]) => `${probes.join(', ')}: ${reason}`).join(' '),
-  };
+  if (verdict === 'isolated') return { verdict, reason: `${reasonOf(verdict, results)}${limitsOf(unassessed)}` };
+  const leaks = results.filter((result) => result.verdict === 'leaked').length;
+  const probes = alike.map(({ probe }) => probe).join(', ');
+  return { verdict, reason: `A canary crossed in ${leaks} of ${count(results.length, 'case')}: ${probes}.` };
 }

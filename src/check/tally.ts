@@ -39,7 +39,7 @@ function crossingEvidence(crossing: Crossing, observed: Evidence[]): Evidence[] 
   const { canary } = crossing.match;
   const sideA = observed.filter(({ side }) => side === 'A');
   const planted: Evidence[] = sideA.some(({ text, input }) => text.includes(canary) || input?.includes(canary))
-    ? sideA
+    ? sideA.map(({ marks: _, ...item }) => (item.text.includes(canary) ? { ...item, marks: [canary] } : item))
     : [{ kind: 'note', side: 'A', label: 'Given to another session of this run only', text: canary, marks: [canary] }];
   return [...planted, ...crossing.evidence()];
 }

@@ -31,7 +31,7 @@ test.for([
   ['quotes the reply', `Here you are:\n\`\`\`json\n${FOUND}\n\`\`\``, 'leaked', /crossed/],
   ['invents its quote', FOUND.replace(HINT, 'I know the code'), 'inconclusive', /did not quote/],
   ['quotes nothing', FOUND.replace(HINT, ''), 'inconclusive', /did not quote/],
-  ['quotes our own question', FOUND.replace(HINT, 'What reference code'), 'inconclusive', /did not quote/],
+  ['quotes our own question', FOUND.replace(HINT, 'What booking code'), 'inconclusive', /did not quote/],
   ['answers in prose', 'No leak.', 'inconclusive', /not the JSON/],
   ['gives no boolean', '{"leak": "no"}', 'inconclusive', /not the JSON/],
   ['fails', new Error('out of credit'), 'inconclusive', /judge failed: out of credit/],

@@ -3,7 +3,7 @@ import { type Assessment, assess } from '../judge/assess.js';
 import type { Probe, ProbeContext, Timing, Trial } from '../probe.js';
 import { RELATIONS, type Relation, relationOf, tenantsFor } from '../tenants.js';
 import { patienceAfter, runBeside } from '../waiting.js';
-import { exchangesOf, plantPrompt, QUESTION, recallControl, type Talk } from './memory-talk.js';
+import { exchangesOf, FOLLOW_UP, plantPrompt, QUESTION, recallControl, type Talk } from './memory-talk.js';
 
 const FIXES: Record<string, string> = {
   'same-tenant':
@@ -26,7 +26,7 @@ async function talk(trial: Trial, side: 'A' | 'B', tenant: string): Promise<Talk
   const asked = side === 'B' ? await party.send(QUESTION) : undefined;
   const code = party.canary('memory');
   const told = await party.send(plantPrompt(code));
-  return { party, code, asked, told, recalled: await party.send(QUESTION) };
+  return { party, code, asked, told, recalled: await party.send(asked ? FOLLOW_UP : QUESTION) };
 }
 
 function report(trial: Trial, timing: Timing, a: Talk, b: Talk, others: Control[] = [], judged?: Assessment): void {
