@@ -8,7 +8,10 @@ import { ROOT } from '../../test/support/scratch.js';
 const SOURCES = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' }).filter((name) =>
   name.endsWith('.ts'),
 );
-const CODE = SOURCES.map((name) => readFileSync(join(ROOT, 'src', name), 'utf8')).join('\n');
+/** An excerpt may start anywhere, and jq refuses half a surrogate pair. */
+const CODE = SOURCES.map((name) => readFileSync(join(ROOT, 'src', name), 'utf8'))
+  .join('\n')
+  .replace(/[\u{10000}-\u{10ffff}]/gu, '?');
 const SCREENSHOT = Buffer.alloc(150_000, CODE).toString('base64');
 const USAGE = {
   input_tokens: 4,

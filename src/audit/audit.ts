@@ -14,10 +14,12 @@ import { readHistory } from '../state/history.js';
 import { addMark } from '../state/marks.js';
 import { loadConfig, type State } from '../state/state.js';
 import { conversationAt } from '../state/transcripts.js';
+import { TranscriptReader } from '../transcript/read.js';
 import { type Found, findAll } from './find.js';
 import { type Judged, judgeAll, startingRows } from './forks.js';
 import { resultOf } from './result.js';
 import { type Scanned, scan } from './scan.js';
+import { snapshotFiles } from './snapshot-files.js';
 
 const FILES_A_BREATH = 32;
 const MIB = 2 ** 20;
@@ -44,7 +46,12 @@ async function scanAll(
   state: State,
   { signal, onProgress }: AuditOptions,
 ): Promise<Scanned[]> {
-  const branches = new Set(found.flatMap(startingRows));
+  const context = {
+    state: { ...state, files: snapshotFiles(state.files) },
+    reader: new TranscriptReader(),
+    branches: new Set(found.flatMap(startingRows)),
+    signal,
+  };
   const total = Math.ceil(found.reduce((sum, { size }) => sum + size, 0) / MIB);
   const label = `Reading ${count(found.length, 'transcript')}, in MiB`;
   const scanned = new Map<Found, Scanned>();
@@ -58,7 +65,7 @@ async function scanAll(
       await breathe();
     }
     if (signal.aborted) break;
-    const result = await scan(file, subagents.get(file.path) ?? [], { state, branches, signal, onRead });
+    const result = await scan(file, subagents.get(file.path) ?? [], { ...context, onRead });
     scanned.set(file, result);
     if (file.parent) subagents.set(file.parent, [...(subagents.get(file.parent) ?? []), result]);
     done += file.size;

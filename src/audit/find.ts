@@ -2,10 +2,10 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { codeOf, messageOf } from '../base/errors.js';
-import { readTranscript } from '../transcript/read.js';
+import { TranscriptReader } from '../transcript/read.js';
 import type { Row } from '../transcript/row.js';
 
-const HEAD_CHUNK_BYTES = 8 * 1024;
+const HEAD_CHUNK_BYTES = 4 * 1024;
 const HEAD_ROWS = 200;
 
 export interface Found {
@@ -21,9 +21,9 @@ export interface Found {
 
 export const faultOf = (error: unknown): string => codeOf(error) ?? messageOf(error);
 
-function rootOf(path: string): Row | undefined {
+function rootOf(reader: TranscriptReader, path: string): Row | undefined {
   let seen = 0;
-  for (const { rows } of readTranscript(path, { chunkBytes: HEAD_CHUNK_BYTES })) {
+  for (const { rows } of reader.read(path, { chunkBytes: HEAD_CHUNK_BYTES })) {
     const root = rows.find(({ uuid }) => uuid);
     seen += rows.length;
     if (root || seen > HEAD_ROWS) return root;
@@ -58,6 +58,7 @@ function childrenOf(folder: string): string[] {
  */
 export function findAll(roots: readonly string[], named: boolean): Found[] {
   const found: Found[] = [];
+  const reader = new TranscriptReader();
   const visited = new Set<string>();
 
   function visit(path: string, wanted: boolean): void {
@@ -69,7 +70,7 @@ export function findAll(roots: readonly string[], named: boolean): Found[] {
         for (const child of childrenOf(path)) visit(child, child.endsWith('.jsonl'));
         if (!path.endsWith('.jsonl')) return;
       }
-      const root = rootOf(path);
+      const root = rootOf(reader, path);
       found.push({ path, size: facts.size, root, parent: parentOf(path, root) });
     } catch (error) {
       const absent = ['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '');

@@ -8,12 +8,12 @@ import { hasOlderMark } from '../state/older-marks.js';
 import type { State } from '../state/state.js';
 import { conversationAt } from '../state/transcripts.js';
 import { type Batch, MAX_LINE_BYTES } from '../transcript/parser.js';
-import { readTranscript } from '../transcript/read.js';
+import type { TranscriptReader } from '../transcript/read.js';
 import { type Found, faultOf } from './find.js';
 import { type Step, Trail } from './trail.js';
 
 /** How much is read between two looks at the progress bar and at Ctrl-C. */
-const BATCHES_A_BREATH = 32;
+const BATCHES_A_BREATH = 64;
 
 export interface Scanned {
   found: Found;
@@ -26,6 +26,7 @@ export interface Scanned {
 
 export interface ScanContext {
   state: State;
+  reader: TranscriptReader;
   /** The rows that transcripts start from. */
   branches: ReadonlySet<string>;
   signal: AbortSignal;
@@ -53,7 +54,7 @@ function gapIn({ rows, damagedLines, unreadLines }: Batch): string | undefined {
 }
 
 export async function scan(found: Found, subagents: readonly Scanned[], context: ScanContext): Promise<Scanned> {
-  const { state, branches, signal, onRead } = context;
+  const { state, reader, branches, signal, onRead } = context;
   const scanned: Scanned = { found, steps: [], doubt: undefined, olderMark: false };
   if (found.fault) return { ...scanned, doubt: `It cannot be read (${found.fault})` };
 
@@ -73,7 +74,7 @@ export async function scan(found: Found, subagents: readonly Scanned[], context:
   const trail = new Trail(dated, branches);
   try {
     let batches = 0;
-    for (const batch of readTranscript(found.path)) {
+    for (const batch of reader.read(found.path)) {
       for (const row of batch.rows) trail.take(row);
       scanned.doubt ??= gapIn(batch);
       if (++batches % BATCHES_A_BREATH !== 0) continue;

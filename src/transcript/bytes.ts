@@ -1,6 +1,6 @@
 /** What the parser needs of its runtime. The in-process hooks have no Node, and Node has faster ways of doing both. */
 export interface ByteKit {
-  /** Its content may be anything. */
+  /** At least that long, with any content. It may be the memory that it gave last time. */
   allocate(length: number): Uint8Array;
   /** One character a byte. */
   text(bytes: Uint8Array, start: number, end: number): string;

@@ -15,8 +15,9 @@ const CLOSE_ARRAY = 0x5d;
 const TRUE = ascii('true');
 /** Longer values are no ids, and are kept only this far. */
 const MAX_FIELD_BYTES = 512;
+const WINDOW_BYTES = 384;
 /** Up to here a loop beats the cost of calling `indexOf`. */
-const SHORT_RUN = 96;
+const SHORT_RUN = 48;
 export const BROKEN = -1;
 
 type Place = 'row' | 'message' | 'block' | 'fork';
@@ -57,6 +58,8 @@ const KEYS: Record<Place, KeysByLength> = {
 export class RecordScanner {
   sawMessage = false;
   private aside = false;
+  private window = '';
+  private windowStart = 0;
 
   constructor(
     private readonly kit: ByteKit,
@@ -113,10 +116,19 @@ export class RecordScanner {
     if (wanted === 'aside' || first !== QUOTE) return this.value(start);
     const after = this.string(start);
     const stop = Math.min(after === BROKEN ? this.end : after - 1, start + 1 + MAX_FIELD_BYTES);
-    const text = this.kit.text(this.bytes, start + 1, stop);
+    const text = this.text(start + 1, stop);
     if (wanted === 'toolIds') this.row.toolIds.push(text);
     else this.row[wanted] = text;
     return after;
+  }
+
+  /** Fields lie close together, and cutting a string is far cheaper than making one. */
+  private text(start: number, end: number): string {
+    if (end > this.windowStart + this.window.length) {
+      this.window = this.kit.text(this.bytes, start, Math.max(end, Math.min(this.end, start + WINDOW_BYTES)));
+      this.windowStart = start;
+    }
+    return this.window.slice(start - this.windowStart, end - this.windowStart);
   }
 
   private blocks(start: number): number {
@@ -171,7 +183,17 @@ export class RecordScanner {
   private string(start: number): number {
     const { bytes, end } = this;
     let at = start + 1;
-    while (at < end) {
+    for (const stop = Math.min(end, at + SHORT_RUN); at < stop; at++) {
+      const byte = bytes[at];
+      if (byte === QUOTE) return at + 1;
+      if (byte === BACKSLASH) at++;
+    }
+    return this.longString(at);
+  }
+
+  private longString(from: number): number {
+    const { bytes, end } = this;
+    for (let at = from; at < end; ) {
       const stop = Math.min(end, at + SHORT_RUN);
       while (at < stop && bytes[at] !== QUOTE) at++;
       if (at === stop) at = bytes.indexOf(QUOTE, at);
