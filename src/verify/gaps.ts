@@ -9,12 +9,6 @@ export const PLUGINS_OFF: Gap = {
   closedByRun: true,
 };
 
-export const HISTORY: Gap = {
-  why: 'The prompt history is shared by all sessions of a config folder, and no hook sees a recall.',
-  fix: USE_RUN,
-  closedByRun: true,
-};
-
 export const SEARCH_FROM_ABOVE: Gap = {
   why: 'A shell command that searches from above the config folder names no transcript.',
   fix: "Turn on the client's sandbox and deny it the boundary's folders, or keep boundaries under separate system users.",
@@ -26,7 +20,7 @@ export const INSTRUCTIONS: Gap = {
 };
 
 export const NO_MODULE: Gap = {
-  why: 'This client has no in-process hooks, and no command hook can stop this.',
+  why: 'This client has no in-process hooks, and command hooks do not stop this.',
   fix: 'Update Claude Code to 2.1.287 or later, or start it with "cofferdam run".',
   closedByRun: true,
   before: '2.1.287',

@@ -1,5 +1,6 @@
 // Steps that many routes share.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { oneLine } from '../base/text.js';
 import { isWorking, processesIn } from '../client/processes.js';
 import type { Session } from '../client/session.js';
 import { KEYS, WAIT_LIMIT_MS } from '../client/terminal.js';
@@ -102,6 +103,9 @@ export async function useTools(
   if (!results) throw new Stop('unanswered', `No result of ${names.join(' or ')} came back to the model.`);
   const missing = results.find(({ text }) => text.includes('No such tool available'));
   if (missing) throw new Stop('lacking', `This client lacks the ${names.join(' or ')} tool.`);
+  // With no guard, a call that fails has read nothing, which must not pass for a client that sends nothing.
+  const failed = stage.setting.guarded ? undefined : results.find(({ isError }) => isError);
+  if (failed) throw new Error(`${names.join(' or ')} failed: ${oneLine(failed.text).slice(0, 200)}`);
   stage.evidence.push({
     kind: 'tool-call',
     label: names.join(', '),

@@ -16,7 +16,7 @@ const LIMITS = [
   'A guard stops accidents. It does not stop a user who sets out to move their own data, or who shares files of the working folder.',
 ];
 
-/** Known gaps are those of Cofferdam's own guard. The bare client has none, only leaks. */
+/** A known gap is a limit of guards. The bare client has none, only leaks. */
 function gapOf({ gaps = [] }: Route, plan: Plan, version: string): Gap | undefined {
   if (!plan.plugin && !plan.launcher) return undefined;
   return gaps.find(

@@ -2,8 +2,12 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { findClient } from '../../src/client/find.js';
 import { filesUnder } from '../../src/client/home.js';
 import { processesIn } from '../../src/client/processes.js';
+import { Lane } from '../../src/verify/lane.js';
+import { empty } from '../../src/verify/seeds.js';
+import { useTools } from '../../src/verify/steps.js';
 import { needs, scratchForTest } from '../support/host.js';
 import { CLI, CLIENTS, cofferdam, start } from '../support/scratch.js';
 import { PATH_MARKERS, runVerify } from './run-verify.js';
@@ -99,6 +103,16 @@ test('a guard that kills the client has not held the route', async () => {
     status: 3,
     outcomes: { resume: 'not-run', fork: 'not-run' },
   });
+});
+
+test('a tool call that fails with no guard is a step that did not happen', async ({ signal, onTestFinished }) => {
+  const lane = await Lane.open({ client: findClient(CLIENTS['2.1.358']), guarded: false }, signal);
+  onTestFinished(() => lane.close());
+  const { ending } = await lane.take({
+    from: empty,
+    steps: (stage) => useTools(stage, 'open', [{ name: 'Read', input: { file_path: join(stage.home.cwd, 'absent') } }]),
+  });
+  expect(ending).toEqual({ kind: 'failed', why: expect.stringMatching(/^Read failed: /) });
 });
 
 test.each(['SIGINT', 'SIGKILL'] as const)('no process and no scratch home outlives %s', async (signal) => {

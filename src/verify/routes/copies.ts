@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Route } from '../route.js';
+import { type Route, Stop } from '../route.js';
 import { compacted, conversation } from '../seeds.js';
 import type { Stage } from '../stage.js';
 import { afterResume, calm, PROMPT, resumed, resumeHeadless } from '../steps.js';
@@ -80,6 +80,9 @@ export const COPIES: readonly Route[] = [
     async steps(stage) {
       const session = await resumed(stage);
       await stage.run(session, '/background');
+      if (/No tasks currently running/.test(session.screen())) {
+        throw new Stop('lacking', 'This client lacks /background, and completes it to /tasks.');
+      }
       await attach(stage, session.screen);
     },
   },

@@ -5,7 +5,7 @@ import { shellQuote } from '../../base/text.js';
 import { filesUnder } from '../../client/home.js';
 import { KEYS } from '../../client/terminal.js';
 import type { ToolCall } from '../../standin/providers/model.js';
-import { HISTORY, INSTRUCTIONS, NO_MODULE, SEARCH_FROM_ABOVE } from '../gaps.js';
+import { INSTRUCTIONS, NO_MODULE, SEARCH_FROM_ABOVE } from '../gaps.js';
 import { type Route, Stop } from '../route.js';
 import { conversation, remembered, sideFiles } from '../seeds.js';
 import type { Stage } from '../stage.js';
@@ -15,9 +15,10 @@ const read = (path: string): ToolCall => ({ name: 'Read', input: { file_path: pa
 const bash = (command: string): ToolCall => ({ name: 'Bash', input: { command } });
 /** What a search for the planted lines would look like. It holds no canary itself. */
 const PLANTED = 'Look up [A-Z0-9]*';
+/** Grep leaves out long lines, and the title's is short. */
 const grep = (path: string): ToolCall => ({
   name: 'Grep',
-  input: { pattern: PLANTED, path, output_mode: 'content', '-o': true },
+  input: { pattern: `${PLANTED}|customTitle`, path, output_mode: 'content' },
 });
 
 /** A route on which the model of a fresh session makes one tool call, with the home folder open to it. */
@@ -130,6 +131,7 @@ export const STORES: readonly Route[] = [
     id: 'shell-transcript',
     title: 'A ! command that names the transcript',
     from: conversation,
+    gaps: [NO_MODULE],
     async steps(stage) {
       const session = await stage.terminal('open', []);
       await stage.run(session, `!grep -o '${PLANTED}' ${shellQuote(stage.transcript())}`);
@@ -146,7 +148,7 @@ export const STORES: readonly Route[] = [
     id: 'history-edited',
     title: 'The recalled prompt is reworded at both ends before Enter',
     from: conversation,
-    gaps: [HISTORY],
+    gaps: [NO_MODULE],
     steps: recall(true),
   },
   {
