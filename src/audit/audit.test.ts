@@ -16,15 +16,17 @@ const IDS = {
   vertex: { id: 'msg_vrtx_01Abc', requestId: 'req_vrtx_01' },
   bare: { id: 'msg_01Abc' },
   nameless: { id: 'chatcmpl-1' },
-  notice: { id: '0b0e7a52-6f0c-4a52-9d5e-2f6f1f1f1f1f' },
-} as Record<string, { id: string; requestId?: string }>;
+  notice: { id: '0b0e7a52-6f0c-4a52-9d5e-2f6f1f1f1f1f', model: '<synthetic>' },
+  minted: { id: '0b0e7a52-6f0c-4a52-9d5e-2f6f1f1f1f1f', model: 'claude-x' },
+  idless: {},
+} as Record<string, { id?: string; model?: string; requestId?: string }>;
 
 const prompt = (minute: number, more = {}) =>
   JSON.stringify({ type: 'user', message: { content: PRIVATE }, uuid: `p${minute}`, timestamp: at(minute), ...more });
 const reply = (side: string, minute: number, text = PRIVATE) =>
   JSON.stringify({
     parentUuid: `p${minute}`,
-    message: { id: IDS[side].id, content: [{ type: 'text', text }] },
+    message: { id: IDS[side].id, model: IDS[side].model, content: [{ type: 'text', text }] },
     requestId: IDS[side].requestId,
     type: 'assistant',
     uuid: `r${minute}`,
@@ -48,6 +50,10 @@ const [ACME, GLOBEX, BEDROCK, FOUNDRY] = [
   providerLabel('foundry'),
 ];
 const route = (provider: string) => JSON.stringify({ type: 'api-request-route', provider });
+const request = (model = 'claude-x') => JSON.stringify({ type: 'api-request', params: { model }, timestamp: at(2) });
+const failure = (requestId?: string) =>
+  JSON.stringify({ type: 'assistant', message: IDS.notice, requestId, isApiErrorMessage: true, timestamp: at(2) });
+const COMPACTED = JSON.stringify({ type: 'system', subtype: 'compact_boundary', uuid: 'c', logicalParentUuid: 'r1' });
 
 function machine() {
   const { env, home } = scratchForTest();
@@ -100,6 +106,68 @@ describe('one transcript', () => {
       ['bedrock'],
     ],
     ['has a cut prompt', [reply('bedrock', 1), prompt(2).slice(0, 45)], 'isolated', ['bedrock']],
+    ['has a reply with no id', turns(['bedrock', 'idless']), 'inconclusive', ['bedrock']],
+    ["has a gateway's id that looks like a notice's", turns(['bedrock', 'minted']), 'inconclusive', ['bedrock']],
+    [
+      'was refused by the API',
+      [...turns(['bedrock']), prompt(2), failure('req_011A')],
+      'leaked',
+      ['bedrock', 'anthropic'],
+    ],
+    [
+      'was refused somewhere',
+      [...turns(['bedrock']), prompt(2), failure(), ...turns(['bedrock'], 3)],
+      'inconclusive',
+      ['bedrock'],
+    ],
+    ['was refused while open', [...turns(['anthropic']), prompt(2), failure()], 'isolated', ['anthropic']],
+    ['failed halfway through a turn', [...turns(['bedrock']), request(), failure()], 'isolated', ['bedrock']],
+    [
+      'was throttled on Bedrock',
+      [...turns(['bedrock']), prompt(2), request('us.anthropic.claude-x'), failure()],
+      'isolated',
+      ['bedrock'],
+    ],
+    [
+      'failed under the guard',
+      [...turns(['bedrock']), prompt(2), failure(), stamp(2, 'bedrock', [BEDROCK]), request()],
+      'isolated',
+      ['bedrock'],
+    ],
+    [
+      'was interrupted on the API',
+      [route('bedrock'), ...turns(['bedrock']), route('anthropic'), prompt(2), request()],
+      'leaked',
+      ['bedrock', 'anthropic'],
+    ],
+    [
+      'was killed in its first turn',
+      [route('vertex'), prompt(2), request(), ...turns(['anthropic'], 3)],
+      'leaked',
+      ['vertex', 'anthropic'],
+    ],
+    [
+      'was compacted on the API',
+      [route('bedrock'), ...turns(['bedrock']), route('anthropic'), COMPACTED],
+      'leaked',
+      ['bedrock', 'anthropic'],
+    ],
+    [
+      'was compacted after it entered',
+      [
+        route('anthropic'),
+        ...turns(['anthropic']),
+        route('bedrock'),
+        ...turns(['bedrock'], 2),
+        route('bedrock'),
+        route('anthropic'),
+        COMPACTED,
+      ],
+      'isolated',
+      ['anthropic', 'bedrock'],
+    ],
+    ["is some other program's log", ['{"type":"event","level":"info"}'], 'inconclusive', []],
+    ['was zeroed by a crash', ['\0'.repeat(100)], 'inconclusive', []],
     ['is no JSON', ['\u0089PNG'], 'inconclusive', []],
     ['ran on Foundry, by its route', [route('foundry'), ...turns(['bare'])], 'isolated', ['foundry']],
     ['ran on Foundry, by its stamp', [...turns(['bare']), stamp(1, 'foundry', [FOUNDRY])], 'isolated', ['foundry']],
@@ -235,6 +303,21 @@ describe('across files', () => {
       ['leaked', 'bedrock'],
       ['leaked', 'bedrock'],
     ]);
+  });
+
+  test('a summary is not clean without the conversation that it sums up', async () => {
+    const { write, run } = machine();
+    write('source.jsonl', turns(['anthropic']));
+    const path = write('fork.jsonl', [COMPACTED, ...turns(['anthropic'], 10)]);
+    expect([(await run()).verdict, (await run({ paths: [path] })).verdict]).toEqual(['isolated', 'inconclusive']);
+  });
+
+  test('a replaced transcript is read, also below a folder that only looks like a config folder', async () => {
+    const { write, run, home } = machine();
+    write('old.jsonl.superseded-17', turns(['bedrock', 'anthropic']));
+    write('projects/open.jsonl', turns(['anthropic'], 5), home);
+    mkdirSync(join(home, 'plugins'));
+    expect((await run({ paths: [home] })).verdict).toBe('leaked');
   });
 
   test('a mark counts from when it was made, and until its release', async () => {

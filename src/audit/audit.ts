@@ -25,7 +25,7 @@ const FILES_A_BREATH = 32;
 const MIB = 2 ** 20;
 
 const NOTES = [
-  'A side request, such as /btw, a title or a summary, may leave no trace in a transcript, so a conversation with no crossing here may still have crossed.',
+  'A side request, such as /btw, a title or a summary, or a prompt that was interrupted, may leave no trace in a transcript, so a conversation with no crossing here may still have crossed.',
   'Providers are told by their ids, which a gateway can strip or mint. Ids do not tell two accounts with one provider apart: only turns that ran under the guard do.',
   'Only transcripts that are still on disk are read. Claude Code deletes old ones, and memory, prompt history and files that one session read from another are not followed.',
 ];

@@ -7,6 +7,10 @@ import type { Row } from '../transcript/row.js';
 
 const HEAD_CHUNK_BYTES = 4 * 1024;
 const HEAD_ROWS = 200;
+/** The client keeps a transcript that it replaces under the second kind of name. */
+const TRANSCRIPT = /\.jsonl(\.superseded-[\w.-]+)?$/;
+/** Any folder may have `projects` and `plugins` in it. */
+const CONFIG_SIGNS = [['history.jsonl'], ['cofferdam.json'], ['plugins', 'settings.json']];
 
 export interface Found {
   path: string;
@@ -44,10 +48,9 @@ function parentOf(path: string, root: Row | undefined): string | undefined {
 function childrenOf(folder: string): string[] {
   const entries = readdirSync(folder, { withFileTypes: true });
   const names = new Set(entries.map(({ name }) => name));
-  const isConfig =
-    names.has('projects') && ['history.jsonl', 'plugins', 'cofferdam.json'].some((name) => names.has(name));
+  const isConfig = names.has('projects') && CONFIG_SIGNS.some((signs) => signs.every((name) => names.has(name)));
   return entries
-    .filter((entry) => (isConfig ? entry.name === 'projects' : !entry.isFile() || entry.name.endsWith('.jsonl')))
+    .filter((entry) => (isConfig ? entry.name === 'projects' : !entry.isFile() || TRANSCRIPT.test(entry.name)))
     .map(({ name }) => join(folder, name))
     .sort();
 }
@@ -67,7 +70,7 @@ export function findAll(roots: readonly string[], named: boolean): Found[] {
       if (visited.has(real) || !(wanted || facts.isDirectory())) return;
       visited.add(real);
       if (facts.isDirectory()) {
-        for (const child of childrenOf(path)) visit(child, child.endsWith('.jsonl'));
+        for (const child of childrenOf(path)) visit(child, TRANSCRIPT.test(child));
         if (!path.endsWith('.jsonl')) return;
       }
       const root = rootOf(reader, path);

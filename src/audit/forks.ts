@@ -15,6 +15,8 @@ export interface Judged extends Scanned {
   inherited: Label[];
   /** The transcript that it has `inherited` from. */
   source?: string;
+  /** It begins with the summary of a conversation that is not among the transcripts. */
+  sourceMissing?: boolean;
 }
 
 export function startingRows({ root, parent }: Found): string[] {
@@ -58,5 +60,14 @@ export function judgeAll(all: readonly Scanned[], config: Config): Judged[] {
       changed = true;
     }
   }
-  return judged;
+  const known = new Set(
+    judged.flatMap(({ found, judgement }) =>
+      [...judgement.branches.keys()].filter((uuid) => !startingRows(found).includes(uuid)),
+    ),
+  );
+  return judged.map((each) => {
+    const { root, parent } = each.found;
+    const traced = startingRows(each.found).some((uuid) => known.has(uuid)) || sessions.has(root?.forkedFrom ?? '');
+    return { ...each, sourceMissing: root?.subtype === 'compact_boundary' && !parent && !traced };
+  });
 }

@@ -68,7 +68,8 @@ export function judge(steps: readonly Step[], inherited: readonly Label[], confi
   function reply(step: Replies): void {
     const { provider } = step;
     if (!provider || isUnplaced(step, result.held)) {
-      result.unplaced ??= step;
+      // Requests fail all the time, and one from an open conversation had nothing to keep in.
+      if (!step.unanswered || result.held.length > 0) result.unplaced ??= step;
       return;
     }
     if (result.providers.at(-1) !== provider) result.providers.push(provider);

@@ -22,7 +22,9 @@ function evidenceOf(step: Replies): Evidence {
   const place = step.witnessed?.label
     ? describeLabel(step.witnessed.label)
     : step.provider && PROVIDERS[step.provider].title;
-  const text = place ? `Replies from ${place} (by ${basis})` : 'Replies whose ids name no provider';
+  const replies = place ? `Replies from ${place} (by ${basis})` : 'Replies whose ids name no provider';
+  const request = `A request with no reply, ${place ? `likely to ${place}` : 'to an unknown place'}`;
+  const text = step.unanswered ? request : replies;
   return { kind: 'row', label: whereIs(step), text: dateOf(step) ? `${text}, from ${dateOf(step)}` : text };
 }
 
@@ -31,6 +33,7 @@ function leak({ from, to, step, certainty }: Crossing, { source, judgement }: Ju
   const more = judgement.crossings.length - 1;
   return [
     `It crossed from ${describeLabel(from)} to ${there} at ${whereIs(step)}${dateOf(step) ? `, on ${dateOf(step)}` : ''} (${certainty}).`,
+    ...(step.unanswered ? ['The request got no reply, but it carried the conversation.'] : []),
     ...(source ? [`It is a fork of ${basename(source)}.`] : []),
     ...(more > 0 ? [`It crossed ${count(more, 'more time')}.`] : []),
   ].join(' ');
@@ -39,7 +42,7 @@ function leak({ from, to, step, certainty }: Crossing, { source, judgement }: Ju
 type Finding = Pick<AuditResult, 'verdict' | 'reason' | 'fix'>;
 
 function unsure(judged: Judged, labels: readonly Label[]): Finding | undefined {
-  const { doubt, judgement } = judged;
+  const { doubt, judgement, sourceMissing, steps } = judged;
   const { unplaced, providers, held, released } = judgement;
   const finding = (reason: string, fix: string): Finding => ({ verdict: 'inconclusive', reason, fix });
   if (doubt)
@@ -48,7 +51,16 @@ function unsure(judged: Judged, labels: readonly Label[]): Finding | undefined {
   if (unplaced && providers.length === 0 && labels.length === 0) {
     return finding('Unknown origin: nothing tells which provider made its replies.', fix);
   }
+  if (unplaced?.unanswered) {
+    return finding(`The request at ${whereIs(unplaced)} got no reply, and nothing tells where it was sent.`, fix);
+  }
   if (unplaced) return finding(`Nothing tells where the replies from ${whereIs(unplaced)} were made.`, fix);
+  if (sourceMissing && steps.some((step) => step.kind === 'replies' && !step.witnessed)) {
+    return finding(
+      'It begins with the summary of an earlier conversation, whose transcript was not among those read.',
+      "Audit the whole project's folder. If that transcript is gone, check the providers' own request logs.",
+    );
+  }
   // A boundary's folder and the older plugin's mark carry no date.
   const undated = labels.find((label) => !held.some(({ provider }) => provider === label.provider));
   if (undated && providers.length > 0 && !released) {
@@ -60,12 +72,14 @@ function unsure(judged: Judged, labels: readonly Label[]): Finding | undefined {
   return undefined;
 }
 
-function clean({ judgement: { providers, released, held } }: Judged, [label]: readonly Label[]): string {
+function clean({ found, judgement: { providers, released, held } }: Judged, [label]: readonly Label[]): string {
+  if (found.parent)
+    return `It shows no crossing by itself. Its replies also count for its parent, ${basename(found.parent)}.`;
   if (released && held.length === 0) return 'It was released from its boundary, and did not cross before that.';
   if (providers.length === 0)
     return label
       ? `It belongs to ${describeLabel(label)}, and has no replies.`
-      : 'Unknown origin: it has no reply with an id.';
+      : 'It has no replies, and nothing labels it.';
   if (!label) return 'It was never in a boundary.';
   const entered = providers[0] !== label.provider;
   return entered

@@ -85,7 +85,10 @@ export async function scan(found: Found, subagents: readonly Scanned[], context:
   } catch (error) {
     scanned.doubt = `It could not be read to its end (${faultOf(error)})`;
   }
+  const steps = trail.end();
+  if (!trail.recognised && !found.parent && found.size > 0)
+    scanned.doubt ??= 'It holds no row of a Claude Code transcript';
   const unreadSubagent = subagents.find(({ doubt }) => doubt);
   scanned.doubt ??= trail.doubt ?? (unreadSubagent && `Its subagent ${unreadSubagent.found.path} was not read in full`);
-  return { ...scanned, steps: trail.end() };
+  return { ...scanned, steps };
 }

@@ -1,10 +1,15 @@
 // Where one conversation has been, in order, from its rows and from what is known beside them.
 import { messageOf } from '../base/errors.js';
 import { keyOf, type Label } from '../boundary/label.js';
-import { isProvider, PROVIDERS, type Provider } from '../boundary/provider.js';
+import { PROVIDERS, type Provider } from '../boundary/provider.js';
 import { evidenceIn, type RowEvidence, type Stamp, stampIn } from '../boundary/row.js';
 import type { Row } from '../transcript/row.js';
+import { Requests } from './requests.js';
 
+/** The `model` of the client's own notices, which are rows of the assistant too. */
+const NOTICE = '<synthetic>';
+/** Rows of these types need name no session. */
+const OWN_TYPES = new Set(['user', 'assistant', 'summary', 'file-history-snapshot']);
 /** A conversation that changes place more often than this has long had its verdict. */
 const MAX_STEPS = 10_000;
 
@@ -21,6 +26,8 @@ export interface Replies extends Moment {
   certainty: RowEvidence['certainty'];
   /** The guard saw the turn, so the place is known exactly: `label`, or with none, open. */
   witnessed?: { label: Label | undefined };
+  /** It is a request that got no reply. */
+  unanswered?: true;
   /** The subagent's transcript that `line` is in. */
   file?: string;
 }
@@ -33,20 +40,22 @@ export type Step =
   | (Moment & { kind: 'branch'; uuid: string });
 
 const timeOf = ({ timestamp }: Row): number => Date.parse(timestamp ?? '');
-const placeKey = ({ provider, witnessed }: Replies): string =>
-  `${provider} ${witnessed && (witnessed.label ? keyOf(witnessed.label) : 'open')}`;
+const placeKey = ({ provider, witnessed, unanswered }: Replies): string =>
+  `${provider} ${unanswered} ${witnessed && (witnessed.label ? keyOf(witnessed.label) : 'open')}`;
 
 export class Trail {
   steps: Step[] = [];
   /** What kept part of the file from being understood. Only the first is kept. */
   doubt: string | undefined;
-  rows = 0;
+  /** Some row is of a kind that Claude Code writes. */
+  recognised = false;
   /** Where the turn in progress begins in `steps`, and its first row. */
   private turn: { index: number; prompt: Row | undefined } = { index: 0, prompt: undefined };
   /** The latest run of replies in this turn. */
   private run: Replies | undefined;
-  /** The client's own word on the provider. It repeats every route that it has used, so only a sole one is telling. */
-  private readonly routes = new Set<string | undefined>();
+  private readonly requests = new Requests();
+  /** The guard has vouched for the turn in progress, and so for the side requests that follow it. */
+  private vouched = false;
   private readonly stampedLabels = new Set<string>();
   private line = 0;
 
@@ -59,12 +68,13 @@ export class Trail {
   }
 
   take(row: Row): void {
-    this.rows++;
+    this.recognised ||= OWN_TYPES.has(row.type ?? '') || Boolean(row.type && row.sessionId);
     this.line = row.line;
     if (row.prompt) this.beginTurn(row);
-    else if (row.type === 'api-request-route') this.routes.add(row.provider);
-    else if (row.ours) this.takeStamp(row);
-    else if (row.messageId || row.requestId || row.toolIds.length > 0) this.takeIds(row);
+    else if (!this.requests.take(row)) {
+      if (row.ours) this.takeStamp(row);
+      else if (row.type === 'assistant' || row.messageId || row.requestId || row.toolIds.length > 0) this.takeIds(row);
+    }
     if (row.uuid && this.branches.has(row.uuid)) {
       this.catchUp(timeOf(row));
       this.push({ kind: 'branch', uuid: row.uuid, line: row.line, time: timeOf(row) });
@@ -72,6 +82,7 @@ export class Trail {
   }
 
   end(): Step[] {
+    this.closeRequest();
     this.catchUp(Number.POSITIVE_INFINITY);
     return this.steps;
   }
@@ -96,6 +107,8 @@ export class Trail {
 
   /** A turn that went on where the one before it was adds nothing, which keeps a long conversation small. */
   private beginTurn(prompt: Row | undefined): void {
+    this.closeRequest();
+    this.vouched = prompt === undefined;
     const [before, first] = [this.steps[this.turn.index - 1], this.steps[this.turn.index]];
     const both = before?.kind === 'replies' && first?.kind === 'replies';
     if (both && placeKey(before) === placeKey(first) && before.certainty === first.certainty) {
@@ -105,15 +118,25 @@ export class Trail {
     this.run = undefined;
   }
 
+  /** A request that shows no place of its own went where the replies of its turn came from. */
+  private closeRequest(): void {
+    const { open } = this.requests;
+    this.requests.open = undefined;
+    if (!open || this.vouched) return;
+    const { row, provider } = open;
+    if (this.run && (!provider || provider === this.run.provider)) return;
+    this.catchUp(timeOf(row));
+    this.push({ kind: 'replies', provider, certainty: 'likely', unanswered: true, line: row.line, time: timeOf(row) });
+  }
+
   private takeIds(row: Row): void {
-    // The client's own notices are rows of the assistant too, and their ids are no API's.
-    const isReply = row.type !== 'user' && !/^[0-9a-f]{8}-[0-9a-f-]{27}$/.test(row.messageId ?? '');
-    const ids = isReply || row.type === 'user' ? evidenceIn(row) : undefined;
+    if (row.model === NOTICE) return;
+    const [isReply, ids] = [row.type !== 'user', evidenceIn(row)];
     if (!ids && !isReply) return;
-    const [route] = this.routes.size === 1 ? this.routes : [];
-    const told = ids?.certainty !== 'certain' && isProvider(route);
-    const provider = told ? route : ids?.provider;
-    const certainty = told ? 'certain' : (ids?.certainty ?? 'likely');
+    if (isReply) this.requests.answered();
+    const route = ids?.certainty === 'certain' ? undefined : this.requests.soleRoute;
+    const provider = route ?? ids?.provider;
+    const certainty = route ? 'certain' : (ids?.certainty ?? 'likely');
     if (this.dated.length > 0) this.catchUp(timeOf(row));
     if (this.run && this.run.provider === provider && (this.run.certainty === certainty || !isReply)) return;
     this.push({ kind: 'replies', provider, certainty, line: row.line, time: timeOf(row) });
@@ -131,6 +154,7 @@ export class Trail {
   /** The client copies old stamps into forks and repeats them, so a stamp speaks only of turns up to its own time. */
   private weigh({ labels, turn, seenUntil }: Stamp, line: number): void {
     const until = Date.parse(seenUntil);
+    if (this.turn.prompt && timeOf(this.turn.prompt) <= until) this.closeRequest();
     const current = this.steps.slice(this.turn.index);
     const first = current.find((step) => step.kind === 'replies' && !step.file);
     const began = this.turn.prompt ? timeOf(this.turn.prompt) : (first?.time ?? Number.NaN);

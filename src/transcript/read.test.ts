@@ -60,7 +60,8 @@ describe('readTranscript', () => {
       requestId: 'r',
       requestedModel: 'm',
       toolUseResult: { message: { id: 'msg_no' }, requestId: 'no' },
-      message: { id: 'msg_1', content: ['x', { id: 'a', input: { id: 'no' } }, { tool_use_id: 'b' }] },
+      isApiErrorMessage: true,
+      message: { id: 'msg_1', model: 'c', content: ['x', { id: 'a', input: { id: 'no' } }, { tool_use_id: 'b' }] },
     };
     expect(reader().read(JSON.stringify(row, null, 1).replaceAll('\n', '')).rows).toEqual([
       {
@@ -72,6 +73,8 @@ describe('readTranscript', () => {
           requestedModel: 'm',
           forkedFrom: 'f',
           prompt: false,
+          model: 'c',
+          failed: true,
         },
       },
     ]);

@@ -20,9 +20,9 @@ const WINDOW_BYTES = 384;
 const SHORT_RUN = 48;
 export const BROKEN = -1;
 
-type Place = 'row' | 'message' | 'block' | 'fork';
-type TextField = Exclude<keyof Row, 'line' | 'damaged' | 'prompt' | 'ours'>;
-type Wanted = TextField | 'message' | 'content' | 'fork' | 'aside';
+type Place = 'row' | 'message' | 'block' | 'fork' | 'params';
+type TextField = Exclude<keyof Row, 'line' | 'damaged' | 'prompt' | 'failed' | 'ours'>;
+type Wanted = TextField | 'message' | 'content' | 'fork' | 'params' | 'aside' | 'failed';
 type KeysByLength = readonly (readonly { bytes: Uint8Array; wanted: Wanted }[] | undefined)[];
 
 function byLength(keys: Record<string, Wanted>): KeysByLength {
@@ -33,6 +33,7 @@ function byLength(keys: Record<string, Wanted>): KeysByLength {
 const KEYS: Record<Place, KeysByLength> = {
   row: byLength({
     type: 'type',
+    subtype: 'subtype',
     sessionId: 'sessionId',
     uuid: 'uuid',
     parentUuid: 'parentUuid',
@@ -45,13 +46,16 @@ const KEYS: Record<Place, KeysByLength> = {
     slug: 'slug',
     message: 'message',
     forkedFrom: 'fork',
+    params: 'params',
+    isApiErrorMessage: 'failed',
     isMeta: 'aside',
     isSidechain: 'aside',
     isCompactSummary: 'aside',
   }),
-  message: byLength({ id: 'messageId', content: 'content' }),
+  message: byLength({ id: 'messageId', model: 'model', content: 'content' }),
   block: byLength({ id: 'toolIds', tool_use_id: 'toolIds' }),
   fork: byLength({ sessionId: 'forkedFrom' }),
+  params: byLength({ model: 'model' }),
 };
 
 /** Every method takes the offset at which something starts, and returns the offset after it or BROKEN. */
@@ -111,9 +115,12 @@ export class RecordScanner {
       return first === OPEN_OBJECT ? this.object(start, KEYS.message) : this.value(start);
     }
     if (wanted === 'content') return first === OPEN_ARRAY ? this.blocks(start) : this.value(start);
-    if (wanted === 'fork') return first === OPEN_OBJECT ? this.object(start, KEYS.fork) : this.value(start);
+    if (wanted === 'fork' || wanted === 'params') {
+      return first === OPEN_OBJECT ? this.object(start, KEYS[wanted]) : this.value(start);
+    }
+    if (wanted === 'failed') this.row.failed = startsWith(this.bytes, start, TRUE);
     if (wanted === 'aside') this.aside ||= startsWith(this.bytes, start, TRUE);
-    if (wanted === 'aside' || first !== QUOTE) return this.value(start);
+    if (wanted === 'aside' || wanted === 'failed' || first !== QUOTE) return this.value(start);
     const after = this.string(start);
     const stop = Math.min(after === BROKEN ? this.end : after - 1, start + 1 + MAX_FIELD_BYTES);
     const text = this.text(start + 1, stop);

@@ -5,6 +5,7 @@ export interface Row {
   /** The record was cut off, or was recovered from a line on which another one was. Any value may be cut short. */
   damaged: boolean;
   type: string | undefined;
+  subtype: string | undefined;
   sessionId: string | undefined;
   uuid: string | undefined;
   /** `parentUuid`, or across a compaction `logicalParentUuid`. */
@@ -16,6 +17,10 @@ export interface Row {
   prompt: boolean;
   /** `message.id`. */
   messageId: string | undefined;
+  /** `message.model`, or of an `api-request` row `params.model`. */
+  model: string | undefined;
+  /** The client's notice that a request failed. */
+  failed: boolean;
   /** `id` and `tool_use_id` of the blocks in `message.content`. */
   toolIds: string[];
   requestId: string | undefined;
@@ -34,6 +39,7 @@ export function emptyRow(line: number, damaged: boolean): Row {
     line,
     damaged,
     type: undefined,
+    subtype: undefined,
     sessionId: undefined,
     uuid: undefined,
     parentUuid: undefined,
@@ -41,6 +47,8 @@ export function emptyRow(line: number, damaged: boolean): Row {
     timestamp: undefined,
     prompt: false,
     messageId: undefined,
+    model: undefined,
+    failed: false,
     toolIds: [],
     requestId: undefined,
     requestedModel: undefined,
