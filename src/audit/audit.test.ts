@@ -367,6 +367,7 @@ describe('across files', () => {
     expect(await run()).toMatchObject({ verdict: 'inconclusive', results: [] });
     await expect(run({ paths: ['missing'] })).rejects.toThrow('There is no missing');
     write('open.jsonl', turns(['anthropic']));
+    expect((await run({ paths: [write('empty.txt', '')] })).verdict).toBe('inconclusive');
     expect(await run({ signal: AbortSignal.abort() })).toMatchObject({ verdict: 'inconclusive', partial: true });
   });
 });

@@ -79,7 +79,7 @@ function clean({ found, judgement: { providers, released, held } }: Judged, [lab
   if (providers.length === 0)
     return label
       ? `It belongs to ${describeLabel(label)}, and has no replies.`
-      : 'It has no replies, and nothing labels it.';
+      : 'Unknown origin: it has no replies, and nothing labels it.';
   if (!label) return 'It was never in a boundary.';
   const entered = providers[0] !== label.provider;
   return entered

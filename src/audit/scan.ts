@@ -86,8 +86,9 @@ export async function scan(found: Found, subagents: readonly Scanned[], context:
     scanned.doubt = `It could not be read to its end (${faultOf(error)})`;
   }
   const steps = trail.end();
-  if (!trail.recognised && !found.parent && found.size > 0)
-    scanned.doubt ??= 'It holds no row of a Claude Code transcript';
+  if (!trail.recognised && !found.parent) {
+    scanned.doubt ??= found.size > 0 ? 'It holds no row of a Claude Code transcript' : 'It is empty';
+  }
   const unreadSubagent = subagents.find(({ doubt }) => doubt);
   scanned.doubt ??= trail.doubt ?? (unreadSubagent && `Its subagent ${unreadSubagent.found.path} was not read in full`);
   return { ...scanned, steps };
