@@ -3,14 +3,16 @@ import { CofferdamError } from '../base/errors.js';
 import { count, shellQuote } from '../base/text.js';
 import { decide, foreignLabels, type History, type Objection } from '../boundary/decide.js';
 import { explain } from '../boundary/explain.js';
-import { keyOf, labelOf, settle } from '../boundary/label.js';
+import { keyOf, type Label, labelOf, settle } from '../boundary/label.js';
 import { readHistory } from '../state/history.js';
 import { appendLog } from '../state/log.js';
 import { addMark, readMarks } from '../state/marks.js';
+import { viewNote } from '../state/written.js';
 import type { ClientArguments } from './client-arguments.js';
-import { conversationsIn, findNamed, newestFirst, type Stored } from './conversations.js';
+import { conversationsIn, findNamed, memoryIn, newestFirst, type Stored } from './conversations.js';
 import type { Destination } from './destination.js';
 import { type Moving, moveConversations, openSessions } from './move.js';
+import { repositoryOf } from './repository.js';
 
 export interface Person {
   say(note: string): void;
@@ -53,7 +55,7 @@ export class Admission {
     const off = `${modes.join(' and ')} would turn the guard off`;
     if (place.boundary) return this.person.say(`${off}: only the config folder keeps this boundary apart.`);
     const labelled = await this.inDefaultFolder((history) => foreignLabels(history.labels, place, config).length > 0);
-    if (labelled.length === 0) return;
+    if (labelled.length === 0) return this.checkMemory(off);
     const steps = labelled.map(({ stored, history }) => {
       const [label, second] = settle(history.labels, config);
       const step = label && !second ? `run ${label.name} --move-in` : `release ${shellQuote(stored.sessionId)}`;
@@ -63,6 +65,20 @@ export class Admission {
       `${off}, and ${folders.config} holds ${count(labelled.length, 'labelled conversation')}.`,
       `First run ${[...new Set(steps)].slice(0, MAX_STEPS_NAMED).join(' and ')}.`,
     );
+  }
+
+  /** Auto memory serves a whole project, so it stays behind when conversations move. Only the guard hides its lines. */
+  private async checkMemory(off: string): Promise<void> {
+    const { place, config, folders, cwds } = this.to;
+    const isForeign = (label: Label): boolean => foreignLabels([label], place, config).length > 0;
+    for (const path of memoryIn(folders.config, [cwds[0], repositoryOf(cwds[0]) ?? cwds[0]])) {
+      const view = await viewNote(folders.state, path, isForeign);
+      if (!view) continue;
+      return this.refuse(
+        `${off}, and ${path} holds ${count(view.hidden.size, 'line')} written inside a boundary.`,
+        'Move that file away or take those lines out, or leave the guard on.',
+      );
+    }
   }
 
   /** Moves a resumed conversation to the folder that the client will use. Returns its new path. */

@@ -67,8 +67,9 @@ export async function prepareFolder(
   linkTools(folders.config, folder);
   const now = {
     label: labelOf(boundary),
-    'settings.json': await refresh(join(folders.config, 'settings.json'), 'settings.json', settingsCopy),
+    // In the client's order: a variable of the second beats one of the first.
     '.claude.json': await refresh(folders.stateFile, '.claude.json', stateCopy),
+    'settings.json': await refresh(join(folders.config, 'settings.json'), 'settings.json', settingsCopy),
     files: copyInstructions(folders.config, folder, objectAt(record, 'files') as Copied, say),
   };
   const changed = JSON.stringify({ v: record?.v, ...now }) !== JSON.stringify(record);

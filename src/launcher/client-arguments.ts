@@ -22,8 +22,8 @@ export interface ClientArguments {
 
 /** These start no conversation, and some take no option before them. */
 const COMMANDS = new Set(
-  `accept-program attach auth auto-mode doctor gateway import install kill logs mcp plugin plugins purge rm
-  setup-token stop update upgrade`.split(/\s+/),
+  `accept-program attach auth auto-mode doctor gateway import install kill logs mcp plugin plugins purge respawn rm
+  setup-token stop ultrareview update upgrade`.split(/\s+/),
 );
 /** These change what every boundary shares. */
 const SHARED_COMMANDS = new Set(['install', 'plugin', 'plugins', 'update', 'upgrade']);

@@ -45,6 +45,16 @@ export function conversationsIn(folder: string, cwd?: string): Stored[] {
   );
 }
 
+/** The auto memory files of these working folders. */
+export function memoryIn(folder: string, cwds: readonly string[]): string[] {
+  const stores = new Set(cwds.flatMap((cwd) => projectsOf(folder, cwd)).map((project) => join(project, 'memory')));
+  return [...stores].flatMap((store) =>
+    namesIn(store)
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => join(store, name)),
+  );
+}
+
 export function newestFirst(conversations: readonly Stored[]): Stored[] {
   const dated = conversations
     .filter(({ sessionId }) => !sessionId.startsWith('agent-'))

@@ -106,14 +106,17 @@ export async function findDestination(
   const folders = foldersOf(env);
   const [config, files, own] = await Promise.all([
     loadConfig(folders.state),
-    readLayers(folders.config, cwd),
+    readLayers(folders, cwd),
     ownSettings(args.settings, cwd),
   ]);
-  const loaded = files.filter(({ scope }) => scope === 'managed' || (args.sources?.includes(scope) ?? true));
+  const loaded = files.filter(
+    ({ scope }) => scope === 'managed' || scope === 'state' || (args.sources?.includes(scope) ?? true),
+  );
   const layers = withFlagLayer(loaded, '--settings', own);
   const [ambient, cwds] = [effectiveEnv(folders.env, layers), workingFolders(cwd, env)];
   const boundary = name === undefined ? picked(cwds, ambient, config) : named(name, config);
-  const pins = boundary ? pinsFor(boundary, ambient, config) : openPins(ambient, config);
+  // Nobody asked for the open side when it is only picked, so a switch in a place that we cannot see must still work.
+  const pins = boundary ? pinsFor(boundary, ambient, config) : name === undefined ? {} : openPins(ambient, config);
   const place = arrival(boundary, folders.env, layers, pins, config);
   const boundaryFolders = await listBoundaryFolders(folders, config);
   const folder = boundary ? folderFor(boundary, folders, boundaryFolders) : folders.config;

@@ -5,10 +5,10 @@ import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CofferdamError, messageOf } from '../base/errors.js';
-import { stringIn } from '../base/json.js';
+import { isObject, parseObject, stringIn } from '../base/json.js';
 import { distPath, packageRoot } from '../base/package.js';
 import type { Client } from '../client/find.js';
-import { runHeadless } from '../client/headless.js';
+import { type Finished, runHeadless } from '../client/headless.js';
 import { draftPath } from '../state/files.js';
 import { type Folders, namesIn } from './folders.js';
 import { objectAt, readIfPresent, readJsonObject } from './json-file.js';
@@ -63,14 +63,41 @@ export async function readInstalled({ config, env }: Folders): Promise<Installed
   };
 }
 
-async function pluginCommand(client: Client, { config, env }: Folders, ...args: string[]): Promise<void> {
+function askClient({ command }: Client, { env }: Folders, cwd: string, args: string[]): Promise<Finished> {
   const signal = AbortSignal.timeout(COMMAND_LIMIT_MS);
-  const launch = { command: client.command, args: ['plugin', ...args], cwd: config, env: { ...env }, signal };
-  const { status, stdout, stderr } = await runHeadless(launch).catch((error) => ({
+  return runHeadless({ command, args: ['plugin', ...args], cwd, env: { ...env }, signal }).catch((error) => ({
     status: 1,
     stdout: '',
     stderr: messageOf(error),
   }));
+}
+
+/**
+ * Throws unless the client itself lists the guard as enabled in `cwd`. Its files do not settle that: it passes over a
+ * whole settings file for one value that it does not accept.
+ */
+export async function confirmEnabled(client: Client, folders: Folders, cwd: string): Promise<void> {
+  const { stdout, stderr } = await askClient(client, folders, cwd, ['list', '--json']);
+  const listed = parseObject(`{"plugins":${stdout}}`)?.plugins;
+  if (!Array.isArray(listed)) {
+    const said = (stderr.trim() || stdout.trim() || 'nothing').slice(0, 300);
+    throw new CofferdamError(`\`claude plugin list\` gave no list, but: ${said}`, 'Mend that, and try again.');
+  }
+  const ours = listed.filter(isObject).filter(({ id }) => id === PLUGIN_ID);
+  const errors = ours.flatMap(({ errors }) => (Array.isArray(errors) ? errors : []));
+  if (errors.length > 0) {
+    const hint = 'Run `cofferdam uninstall`, and then `cofferdam install`.';
+    throw new CofferdamError(`Claude Code cannot load the guard: ${errors.join('; ').slice(0, 300)}`, hint);
+  }
+  if (ours.some(({ enabled }) => enabled === true)) return;
+  throw new CofferdamError(
+    'The guard is installed, but Claude Code does not turn it on here.',
+    `It passes over all of ${join(folders.config, 'settings.json')} when one value there is wrong: \`claude doctor\` names it.`,
+  );
+}
+
+async function pluginCommand(client: Client, folders: Folders, ...args: string[]): Promise<void> {
+  const { status, stdout, stderr } = await askClient(client, folders, folders.config, args);
   if (status === 0) return;
   throw new CofferdamError(
     `\`claude plugin ${args.join(' ')}\` failed: ${(stderr.trim() || stdout.trim()).slice(0, 500)}`,
@@ -125,7 +152,10 @@ export async function install(client: Client, folders: Folders): Promise<'instal
   const copied = copyMarketplace(copy);
   const ours = before.marketplace !== undefined && resolve(before.marketplace) === copy;
   const current = ours && before.cached !== undefined && pluginHash(before.cached) === pluginHash(pluginIn(copy));
-  if (current && before.enabled) return copied ? 'updated' : 'unchanged';
+  if (current && before.enabled) {
+    await confirmEnabled(client, folders, folders.config);
+    return copied ? 'updated' : 'unchanged';
+  }
 
   // `plugin update` compares versions only, and would keep a cached copy that is damaged or from another build.
   if (before.cached && !current) {
@@ -137,9 +167,7 @@ export async function install(client: Client, folders: Folders): Promise<'instal
   if (before.marketplace && !ours) await pluginCommand(client, folders, 'marketplace', 'remove', MARKETPLACE);
   await pluginCommand(client, folders, 'marketplace', 'add', copy);
   await pluginCommand(client, folders, 'install', PLUGIN_ID, '--scope', 'user');
-  if (!(await readInstalled(folders)).enabled) {
-    throw new CofferdamError('The client reported no error, but the guard is not enabled.', 'Run `cofferdam doctor`.');
-  }
+  await confirmEnabled(client, folders, folders.config);
   return before.cached ? 'updated' : 'installed';
 }
 

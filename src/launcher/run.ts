@@ -12,7 +12,8 @@ import { type Destination, findDestination } from './destination.js';
 import { foldersOf, OUTER_CONFIG_VARIABLE } from './folders.js';
 import { handOver } from './hand-over.js';
 import { launchSettings, settingsArgument } from './launch-settings.js';
-import { pluginOffModes } from './settings.js';
+import { pluginOffModes, sound } from './settings.js';
+import { checkSettingsTaken, isContested } from './settings-taken.js';
 
 export interface RunRequest {
   /** Undefined picks it from the working folder or the environment. */
@@ -46,9 +47,11 @@ function pluginArguments(): string[] {
 async function admit(to: Destination, args: ClientArguments, person: Person): Promise<{ rest: string[]; lent: Env }> {
   const admission = new Admission(to, person);
   const resumed = await admission.check(args);
-  const settings = pluginOffModes(to.folders.env, to.layers).map(({ what, source }) => `${what} in ${source}`);
+  const settings = pluginOffModes(to.folders.env, sound(to.layers)).map(({ what, source }) => `${what} in ${source}`);
   await admission.checkPluginOff([...args.pluginOff, ...settings]);
   const { boundary } = to.place;
+  // The switch that would have led into a boundary may be in there.
+  for (const { fault } of boundary ? [] : to.layers) if (fault) person.say(`${fault} This session is in no boundary.`);
   const { fresh = false, lent = {} } = boundary ? await prepareFolder(boundary, to.folder, to.folders, person.say) : {};
 
   // A fork leaves its source as it was, so an open conversation stays where open sessions can find it.
@@ -61,6 +64,13 @@ async function admit(to: Destination, args: ClientArguments, person: Person): Pr
   const given = args.resume?.kind === 'named' ? args.resume.value : undefined;
   const byPath = given && path && (!moved || given.toLowerCase() !== resumed?.stored.sessionId);
   return { rest: byPath ? withResumePath(args.rest, given, path) : args.rest, lent };
+}
+
+/** Asking costs a start of the client, so it is kept for when our settings alone stand in the way of something. */
+function needsProof(to: Destination, args: ClientArguments, pins: Record<string, string>): boolean {
+  if (Object.keys(to.own).length === 0) return false;
+  const files = to.layers.filter(({ scope }) => scope !== 'flag');
+  return isContested(to, pins) || args.pluginOff.length > 0 || pluginOffModes(to.folders.env, files).length > 0;
 }
 
 /** Resolves to the client's exit status. */
@@ -76,7 +86,9 @@ export async function run({ boundary, claude, args: words, env, cwd, person }: R
   const set = Object.entries(pins).map(([name, value]) => [name, value || undefined]);
   const clientEnv = { ...to.folders.env, ...lent, ...Object.fromEntries(set) };
   if (kind === 'other') return handOver([...command, ...words], clientEnv);
-  const ours = [...pluginArguments(), '--settings', settingsArgument(to, launchSettings(to, pins))];
+  const settings = launchSettings(to, pins);
+  if (needsProof(to, args, pins)) await checkSettingsTaken(to, command, settings, clientEnv);
+  const ours = [...pluginArguments(), '--settings', settingsArgument(to, settings)];
   return handOver([...command, ...rest.toSpliced(kind === 'session' ? 1 : 0, 0, ...ours)], clientEnv);
 }
 

@@ -1,19 +1,22 @@
 // The client's settings files, and what they make of its environment.
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { messageOf } from '../base/errors.js';
-import { isObject, type JsonObject } from '../base/json.js';
-import { type Env, isOn } from '../boundary/provider.js';
-import { namesIn } from './folders.js';
-import { objectAt, readJsonObject } from './json-file.js';
+import { isObject, type JsonObject, parseObject } from '../base/json.js';
+import { decodeText } from '../base/text.js';
+import { type Dialect, type Env, isOn } from '../boundary/provider.js';
+import { type Folders, namesIn } from './folders.js';
+import { objectAt, parseJsonObject, readIfPresent } from './json-file.js';
+import { repositoryOf } from './repository.js';
 
-export type Scope = 'user' | 'project' | 'local' | 'flag' | 'managed';
+/** `state` is the client's `.claude.json`, of which only `env` is a setting. */
+export type Scope = 'state' | 'user' | 'project' | 'local' | 'flag' | 'managed';
 
 /** A list of layers runs from the weakest to the strongest. */
 export interface Layer {
   scope: Scope;
   source: string;
   settings: JsonObject;
-  /** Why the file could not be read. Its `settings` are then empty. */
+  /** Why the client passes over the file. `settings` are then what its author meant, as far as that can be read. */
   fault?: string;
 }
 
@@ -25,26 +28,40 @@ export function managedFolder(platform: string = process.platform): string {
   return platform === 'win32' ? 'C:\\Program Files\\ClaudeCode' : '/etc/claude-code';
 }
 
-export async function readLayer(scope: Scope, source: string): Promise<Layer> {
+async function readLayer(scope: Scope, source: string): Promise<Layer> {
   try {
-    return { scope, source, settings: (await readJsonObject(source)) ?? {} };
+    const text = decodeText(readIfPresent(source) ?? new Uint8Array(0)).trim() || '{}';
+    const plain = parseObject(text);
+    if (plain) return { scope, source, settings: scope === 'state' ? { env: plain.env } : plain };
+    const settings = scope === 'state' ? {} : await parseJsonObject(text, source);
+    return { scope, source, settings, fault: `${source} is not plain JSON.` };
   } catch (error) {
     return { scope, source, settings: {}, fault: messageOf(error) };
   }
 }
 
 /** Managed settings that come from a server, a profile or the registry are not seen. */
-export function readLayers(config: string, cwd: string): Promise<Layer[]> {
+export function readLayers(
+  { config, stateFile, state }: Folders,
+  cwd: string,
+  dialect: Dialect = 'current',
+): Promise<Layer[]> {
+  const root = dialect === 'current' ? repositoryOf(cwd) : undefined;
+  const locals = root && root !== cwd && root !== resolve(state.home) ? [cwd, root] : [cwd];
   const dropIns = join(managedFolder(), 'managed-settings.d');
   const extra = namesIn(dropIns).filter((name) => name.endsWith('.json') && !name.startsWith('.'));
   return Promise.all([
+    readLayer('state', stateFile),
     readLayer('user', join(config, 'settings.json')),
     readLayer('project', join(cwd, '.claude', 'settings.json')),
-    readLayer('local', join(cwd, '.claude', 'settings.local.json')),
+    ...locals.map((folder) => readLayer('local', join(folder, '.claude', 'settings.local.json'))),
     readLayer('managed', join(managedFolder(), 'managed-settings.json')),
     ...extra.sort().map((name) => readLayer('managed', join(dropIns, name))),
   ]);
 }
+
+/** The layers that the client takes in. */
+export const sound = (layers: readonly Layer[]): Layer[] => layers.filter(({ fault }) => !fault);
 
 /** Puts a `--settings` layer in its place, below the managed ones. */
 export function withFlagLayer(layers: readonly Layer[], source: string, settings: JsonObject): Layer[] {

@@ -12,7 +12,10 @@ export interface Copy {
   lent: Record<string, string>;
 }
 
-const CREDENTIAL = /(^|[_-])(\w*KEY|KEY_ID|\w*TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|PAT|AUTHORIZATION|COOKIE|HEADERS)$/i;
+const CREDENTIAL =
+  /(^|[_-])(\w*KEY|KEY_ID|\w*TOKEN|\w*SECRET|CREDS|AUTH|DSN|CONNECTION_STRING|\w*PASS(WORD|WD|PHRASE)?|PAT|AUTHORIZATION|COOKIE|HEADERS)$/i;
+/** As in `CLAUDE_CODE_SKIP_BEDROCK_AUTH=1`. */
+const SWITCH_VALUE = /^(0|1|true|false)$/i;
 const URL_WITH_PASSWORD = /:\/\/[^\s:/@]*:[^\s/@]+@/;
 /** These would put two boundaries' notes in one place. */
 const SHARED_PLACES = ['autoMemoryDirectory', 'plansDirectory'];
@@ -39,7 +42,7 @@ const PROJECT_CHOICES = [
 ];
 
 export function isCredential(name: string, value: string): boolean {
-  return CREDENTIAL.test(name) || URL_WITH_PASSWORD.test(value);
+  return (CREDENTIAL.test(name) && !SWITCH_VALUE.test(value)) || URL_WITH_PASSWORD.test(value);
 }
 
 export function settingsCopy(settings: JsonObject): Copy {
@@ -51,28 +54,42 @@ export function settingsCopy(settings: JsonObject): Copy {
   return { entries: entries.filter((entry) => !stays(entry)), lent };
 }
 
-/** The client expands `${NAME}` in a server's variables and headers. */
+/** For a URL or an argument: `?token=…`, `--api-key=…`, `Authorization: …`, or what follows `--token`. */
+function carriesCredential(text: string, before: unknown): boolean {
+  const names = [...text.matchAll(/([\w-]+)[=:]/g)].map(([, name = '']) => name);
+  const flag = typeof before === 'string' && /^--?[\w-]+$/.test(before) ? before : '';
+  return [flag, ...names].some((name) => isCredential(name, text));
+}
+
+/** The client expands `${NAME}` in a server's URL, arguments, variables and headers. */
 function serverCopy(path: string[], server: unknown, lent: Copy['lent']): Entry {
   if (!isObject(server)) return [path, server];
+  function lend(value: unknown, place: (string | number)[], isSecret: (text: string) => boolean): unknown {
+    if (typeof value !== 'string' || value === '' || value.includes('${') || !isSecret(value)) return value;
+    const hash = createHash('sha256').update(JSON.stringify([path, ...place]));
+    const variable = `COFFERDAM_MCP_${hash.digest('hex').slice(0, 12).toUpperCase()}`;
+    lent[variable] = value;
+    return `\${${variable}}`;
+  }
+
+  const { url, args } = server;
   const copy = { ...server };
+  if (url) copy.url = lend(url, ['url'], (text) => carriesCredential(text, ''));
+  if (Array.isArray(args)) {
+    copy.args = args.map((arg, at) => lend(arg, ['args', at], (text) => carriesCredential(text, args[at - 1])));
+  }
   for (const part of ['env', 'headers'].filter((key) => isObject(server[key]))) {
-    const values = Object.entries(objectAt(server, part)).map(([name, value]) => {
-      if (typeof value !== 'string' || value.includes('${') || !isCredential(name, value)) return [name, value];
-      const key = createHash('sha256')
-        .update(JSON.stringify([path, part, name]))
-        .digest('hex')
-        .slice(0, 12);
-      const variable = `COFFERDAM_MCP_${key.toUpperCase()}`;
-      lent[variable] = value;
-      return [name, `\${${variable}}`];
-    });
+    const values = Object.entries(objectAt(server, part)).map(([name, value]) => [
+      name,
+      lend(value, [part, name], (text) => part === 'headers' || isCredential(name, text)),
+    ]);
     copy[part] = Object.fromEntries(values);
   }
   return [path, copy];
 }
 
 export function stateCopy(state: JsonObject): Copy {
-  const lent: Copy['lent'] = {};
+  const lent = variablesOf(state);
   const servers = (holder: JsonObject, above: string[]): Entry[] =>
     Object.entries(objectAt(holder, 'mcpServers')).map(([name, server]) =>
       serverCopy([...above, 'mcpServers', name], server, lent),

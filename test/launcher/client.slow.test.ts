@@ -54,22 +54,43 @@ describe.each(['2.1.358', '2.1.81'] as const)('on %s', (version) => {
     for (const path of hooks) expect(text(path)).toBe(text(ROOT, 'dist', 'plugin', 'hooks', 'hooks.json'));
   });
 
+  test('one wrong value makes the client drop a whole settings file, and `doctor` and `run` notice', async () => {
+    const { home, cofferdam, leaksOf } = await realClient(version);
+    await cofferdam(['install']);
+    const wrong = { cleanupPeriodDays: 'thirty' };
+    put(join(home.config, 'settings.json'), { ...json(home.config, 'settings.json'), ...wrong });
+    const off = 'Claude Code does not turn it on';
+    expect(await cofferdam(['doctor'])).toMatchObject({ status: 2, stdout: expect.stringContaining(off) });
+    expect(await cofferdam(['install'])).toMatchObject({ status: 2, stderr: expect.stringContaining(off) });
+
+    put(join(home.cwd, '.claude', 'settings.json'), { env: { CLAUDE_CODE_USE_BEDROCK: '0' }, disableAllHooks: true });
+    const { stderr } = await cofferdam(['run', 'bedrock', '--', '-p', SECRET, '--settings', JSON.stringify(wrong)]);
+    expect([stderr, leaksOf(SECRET)]).toEqual([expect.stringContaining('does not accept your --settings'), []]);
+  });
+
   test("a boundary opens at the prompt with the user's servers, and Ctrl-Z and fg work", async () => {
     const { home, providers, viaCofferdam } = await realClient(version);
     const [state, seen] = [join(home.config, '.claude.json'), join(home.root, 'seen')];
-    const server = { command: 'sh', args: ['-c', `printenv API_KEY > ${seen}`], env: { API_KEY: 'made-up' } };
+    const server = {
+      command: 'sh',
+      args: ['-c', `echo $API_KEY $1 > ${seen}`, '--token', 'too'],
+      env: { API_KEY: 'made-up' },
+    };
     put(state, { ...json(state), mcpServers: { server } });
     const { command, args, ...rest } = viaCofferdam(['run', 'bedrock']);
     const shell = openSession({ ...rest, command: ['bash', '--norc'], args: [] });
     shell.write(`${[...command, ...args].join(' ')}\r`);
     await shell.send(SECRET);
     expect((await providers.waitFor((sent) => sent.text.includes(SECRET))).side).toBe('bedrock');
-    await expect.poll(() => existsSync(seen) && text(seen), { timeout: 60_000 }).toBe('made-up\n');
+    await expect.poll(() => existsSync(seen) && text(seen), { timeout: 60_000 }).toBe('made-up too\n');
     shell.write('\x1a');
     await shell.waitFor('Stopped');
     shell.write('clear; fg; echo "status $?"\r');
     await shell.waitFor((screen) => !screen.includes('Stopped') && shell.input() !== undefined, 'the client again');
-    await shell.submit('/exit');
+    // After `clear` the client redraws only part of its box, which `submit` needs whole.
+    shell.write('/exit ');
+    await shell.waitFor('/exit');
+    shell.write('\r');
     await shell.waitFor('status 0');
   });
 });
@@ -87,6 +108,14 @@ test("with plugins off, the client's tools are still kept from a boundary's fold
   await cofferdam(['run', 'open', '--', '-p', `Read @"${path}"`, '--safe-mode', '--allowedTools', 'Read,Grep,Bash']);
   expect(leaksOf('an open note')).not.toEqual([]);
   expect(leaksOf(SECRET)).toEqual([]);
+});
+
+test('an audit finds a conversation that crossed only in a compaction', async () => {
+  const { headless, cofferdam, leaksOf } = await realClient();
+  await headless(['-p', SECRET, '--session-id', ID], BEDROCK);
+  await headless(['-p', '/compact', '--resume', ID], { ANTHROPIC_BASE_URL: undefined });
+  expect(leaksOf(SECRET)).not.toEqual([]);
+  expect((await cofferdam(['audit'])).status).toBe(1);
 });
 
 /** Runs a command with `$1` as the managed settings, in an /etc that only it can see. */

@@ -39,6 +39,21 @@ test('lists what weakens the guard, each with its fix', async () => {
   for (const cause of causes) expect(stdout).toMatch(new RegExp(`${cause}.*\\n +fix +\\S`));
 });
 
+test('takes no switch from a file that the client passes over, and sees a state folder that is moved', async () => {
+  const { doctor, scratch, config } = withVersion('2.1.358');
+  put(join(scratch.cwd, '.claude', 'settings.json'), '{ "env": { "CLAUDE_CODE_USE_BEDROCK": "1" }, }');
+  put(join(scratch.cwd, '.claude', 'settings.local.json'), { env: { COFFERDAM_HOME: '/here' } });
+  put(join(config, 'settings.json'), { env: { COFFERDAM_HOME: '/there' } });
+  const { stdout } = await doctor();
+  const wanted = [
+    /provider +anthropic/,
+    /warn .*not plain JSON/,
+    /fail .*blocks every prompt/,
+    /warn .*folder \/there/,
+  ];
+  for (const finding of wanted) expect(stdout).toMatch(finding);
+});
+
 test('goes on past a missing client and an invalid boundaries.json', async () => {
   const { scratch, state } = machine();
   put(join(state, 'boundaries.json'), '{\n"boundaries": 3 }');

@@ -1,7 +1,10 @@
 import { existsSync, renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { providerLabel } from '../../src/boundary/label.js';
 import { openTerminal } from '../../src/client/terminal.js';
+import { openNodeState } from '../../src/state/node-files.js';
+import { beginWrite } from '../../src/state/written.js';
 import { CLI, cofferdam } from '../support/scratch.js';
 import { BOUNDARIES, ID, machine, OTHER_ID, put, text } from './machine.js';
 
@@ -50,6 +53,20 @@ test('`open` refuses plugin-off modes until the labelled conversations have move
   expect((await cofferdam(scratch, ['run', 'bedrock', '--move-in'])).stderr).toContain('Moved 1 conversation');
   expect([(await run('open', ['--bare'])).status, existsSync(open)]).toEqual([0, true]);
   expect((await run('open', ['--bare', '--resume', ID])).status).toBe(2);
+});
+
+test("`open` refuses plugin-off modes while the project's memory has a boundary's lines", async () => {
+  const { run, scratch, config, project } = machine();
+  const path = put(join(config, project, 'memory', 'MEMORY.md'), 'Be brief.\n');
+  const written = await beginWrite(openNodeState(scratch.env), path, providerLabel('bedrock'));
+  put(path, 'Be brief.\nThe merger closes on Friday.\n');
+  await written();
+  expect(await run('open', ['--safe-mode'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(`${path} holds 1 line`),
+  });
+  put(path, 'Be brief.\n');
+  expect((await run('open', ['--safe-mode'])).status).toBe(0);
 });
 
 test('a resume moves the conversation in with its side files, and only its own', async () => {

@@ -71,6 +71,21 @@ describe('the environment', () => {
     expect(picked.map(({ started }) => started.env.COFFERDAM_RUN)).toEqual(['acme', 'globex', 'open']);
     expect((await run('--auto', ['mcp', 'list'], { cwd })).started.args).toEqual(['mcp', 'list']);
   });
+
+  test("--auto sees a switch in .claude.json and in the repository's local settings, and turns none off", async () => {
+    const { run, scratch, config } = machine();
+    const [main, tree] = [join(scratch.cwd, 'main'), join(scratch.cwd, 'tree')];
+    put(join(main, '.claude', 'settings.local.json'), { env: { CLAUDE_CODE_USE_VERTEX: '1' } });
+    put(join(main, '.git', 'worktrees', 'tree', 'commondir'), '../..\n');
+    put(join(tree, '.git'), `gitdir: ${main}/.git/worktrees/tree\n`);
+    const [sub, worktree, outside] = await Promise.all(
+      [join(main, '.claude'), tree, scratch.cwd].map((cwd) => run('--auto', [], { cwd })),
+    );
+    expect([sub, worktree].map(({ started }) => started.env.COFFERDAM_RUN)).toEqual(['vertex', 'vertex']);
+    expect(Object.keys(outside.settings.env)).toEqual(['CLAUDE_CONFIG_DIR', 'COFFERDAM_RUN']);
+    put(join(config, '.claude.json'), { env: { CLAUDE_CODE_USE_BEDROCK: '1', AWS_REGION: 'eu-west-1' } });
+    expect((await run('--auto')).started.env).toMatchObject({ COFFERDAM_RUN: 'bedrock', AWS_REGION: 'eu-west-1' });
+  });
 });
 
 describe('passing through', () => {
@@ -115,7 +130,11 @@ describe("a boundary's config folder", () => {
       hasCompletedOnboarding: true,
       primaryApiKey: 'SECRET',
       oauthAccount: { emailAddress: 'SECRET' },
-      mcpServers: { docs: { command: 'docs', env: { LEVEL: '1', API_KEY: 'SECRET-2' } } },
+      mcpServers: {
+        docs: { command: 'docs', env: { LEVEL: '1', API_KEY: 'SECRET-2', PGPASSWORD: 'SECRET' } },
+        db: { args: ['-y', '--token', 'SECRET', '--api-key=SECRET', 'Authorization: SECRET', 'pg://me:SECRET@db'] },
+        web: { url: 'https://mcp.example/?apiKey=SECRET', headers: { 'X-Tenant-Sig': 'SECRET' } },
+      },
       projects: { [scratch.cwd]: { hasTrustDialogAccepted: true, history: ['SECRET'] } },
     });
     const { started } = await run('acme');
@@ -135,6 +154,7 @@ describe("a boundary's config folder", () => {
       'SECRET-1',
       'SECRET-2',
     ]);
+    expect(copy.mcpServers.db.args.slice(0, 2)).toEqual(['-y', '--token']);
     expect(filesUnder(folder).filter((path) => text(path).includes('SECRET'))).toEqual([]);
     expect(statSync(folder).mode & 0o777).toBe(0o700);
   });
@@ -155,6 +175,7 @@ describe("a boundary's config folder", () => {
     put(join(config, 'settings.json'), '{ "model": ');
     expect(await run('bedrock')).toMatchObject({ status: 0, stderr: expect.stringContaining('was not refreshed') });
     expect(json(folder, 'settings.json').model).toBe('sonnet');
+    expect((await run('--auto')).stderr).toMatch(/settings.json is not a JSON object.*in no boundary/);
   });
 
   test('gets CLAUDE.md one way, and loses no edit', async () => {

@@ -9,14 +9,14 @@ import { decide } from '../../boundary/decide.js';
 import { explain } from '../../boundary/explain.js';
 import { locate } from '../../boundary/place.js';
 import { type Dialect, detectProvider, type Env, PROVIDERS } from '../../boundary/provider.js';
-import { type Client, clientVersion, findClient, versionAtLeast } from '../../client/find.js';
+import { type Client, clientVersion, findClient } from '../../client/find.js';
 import { checkFormat, loadConfig } from '../../state/state.js';
 import { workingFolders } from '../destination.js';
 import { type Folders, foldersOf } from '../folders.js';
-import { pluginHash, pluginIn, readInstalled } from '../install.js';
+import { confirmEnabled, pluginHash, pluginIn, readInstalled } from '../install.js';
 import { objectAt } from '../json-file.js';
-import { effectiveEnv, isManagedInstall, type Layer, readLayers, sourceOfVariable } from '../settings.js';
-import { type Finding, fine, IN_PROCESS_SINCE, type Problem } from './finding.js';
+import { effectiveEnv, isManagedInstall, type Layer, readLayers, sound, sourceOfVariable } from '../settings.js';
+import { dialectOf, type Finding, fine, type Problem } from './finding.js';
 import { type Contain, prove } from './prove.js';
 import { weaknesses } from './weaknesses.js';
 
@@ -88,6 +88,7 @@ async function pluginFindings(
   folders: Folders,
   layers: readonly Layer[],
   dialect: Dialect,
+  confirm: () => Promise<void>,
 ): Promise<[Finding[], string?]> {
   const topic = 'plugin';
   const fail = (text: string, fix = REINSTALL): [Finding[]] => [[{ level: 'fail', topic, text, fix }]];
@@ -100,6 +101,8 @@ async function pluginFindings(
   const plugin = (dialect === 'early' && installed.cached) || pluginIn(marketplace);
   const missing = [join(marketplace, '.claude-plugin', 'marketplace.json'), plugin].find((path) => !existsSync(path));
   if (missing) return fail(`${missing} is gone, so the client does not load the guard.`, fix);
+  // The client lists only what a user installed.
+  if (!managed) await confirm();
   const findings = [
     fine(topic, `Installed ${managed ? 'by managed settings' : 'for this user'}, and loaded from ${plugin}.`),
   ];
@@ -118,12 +121,13 @@ export async function doctor({ claude, env, cwd, contain, signal }: DoctorOption
   const folders = foldersOf(env);
   const found = await workingClient(claude, folders.env).catch((error) => failure('client', error));
   const known = 'client' in found ? found : undefined;
-  const dialect = known && !versionAtLeast(known.version, IN_PROCESS_SINCE) ? 'early' : 'current';
-  const layers = await readLayers(folders.config, cwd);
+  const dialect = dialectOf(known?.version);
+  const layers = sound(await readLayers(folders, cwd, dialect));
   const effective = effectiveEnv(folders.env, layers);
-  const [installation, plugin] = await pluginFindings(folders, layers, dialect).catch((error): [Finding[], string?] => [
-    [failure('plugin', error)],
-  ]);
+  const confirm = async (): Promise<void> => known && confirmEnabled(known.client, folders, cwd);
+  const [installation, plugin] = await pluginFindings(folders, layers, dialect, confirm).catch(
+    (error): [Finding[], string?] => [[failure('plugin', error)]],
+  );
   return [
     'client' in found ? fine('client', `Claude Code ${found.version}, at ${found.client.path}.`) : found,
     providerFinding(effective, layers, dialect),

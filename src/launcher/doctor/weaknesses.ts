@@ -2,8 +2,8 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { shellQuote } from '../../base/text.js';
+import { resolvePath } from '../../boundary/path.js';
 import { type Env, unknownSwitches } from '../../boundary/provider.js';
-import { versionAtLeast } from '../../client/find.js';
 import type { Folders } from '../folders.js';
 import { objectAt } from '../json-file.js';
 import {
@@ -13,9 +13,11 @@ import {
   PLUGIN_ID,
   pluginOffModes,
   readLayers,
+  sound,
   sourceOfVariable,
+  variablesOf,
 } from '../settings.js';
-import { IN_PROCESS_SINCE, type Problem } from './finding.js';
+import { dialectOf, IN_PROCESS_SINCE, type Problem } from './finding.js';
 
 function can(path: string, mode: number): boolean {
   try {
@@ -33,7 +35,7 @@ function nodeOnPath({ PATH = '' }: Env): string | undefined {
 }
 
 function inClient(version: string | undefined, env: Env): Problem[] {
-  const early = version !== undefined && !versionAtLeast(version, IN_PROCESS_SINCE);
+  const early = dialectOf(version) === 'early';
   const old: Problem = {
     level: 'warn',
     topic: 'client',
@@ -69,9 +71,6 @@ function inSettings(shell: Env, layers: readonly Layer[]): Problem[] {
         fix: `Remove it from ${source}.`,
       }),
     ),
-    ...layers.flatMap(({ fault }): Problem[] =>
-      fault ? [{ level: 'warn', topic, text: fault, fix: 'Mend it: what it sets is unknown.' }] : [],
-    ),
     ...unknownSwitches(effectiveEnv(shell, layers)).map(
       (name): Problem => ({
         level: 'warn',
@@ -81,6 +80,27 @@ function inSettings(shell: Env, layers: readonly Layer[]): Problem[] {
       }),
     ),
   ];
+}
+
+function inFile({ state, env, config }: Folders, { scope, source, settings, fault }: Layer): Problem[] {
+  const topic = 'settings';
+  if (fault) {
+    const text = `${fault} Claude Code passes over all of it.`;
+    return [{ level: 'warn', topic, text, fix: 'Mend it: JSON has no comments and no trailing commas.' }];
+  }
+  const variables = variablesOf(settings);
+  const moves = (name: string): boolean =>
+    name.startsWith('COFFERDAM_') || (/^(HOME|USERPROFILE)$/.test(name) && !env.COFFERDAM_HOME);
+  const isProject = (scope === 'project' || scope === 'local') && source !== join(config, 'settings.json');
+  const name = isProject && Object.keys(variables).find(moves);
+  if (name) {
+    const text = `${source} sets ${name}, which a project may not, so the guard blocks every prompt here.`;
+    return [{ level: 'fail', topic, text, fix: `Remove it from ${source}.` }];
+  }
+  const root = variables.COFFERDAM_HOME;
+  if (!root || resolvePath(root, '.', state.home) === state.root) return [];
+  const text = `${source} gives the guard the state folder ${root}, and this command uses ${state.root}.`;
+  return [{ level: 'warn', topic, text, fix: 'Set the same COFFERDAM_HOME in your shell, or remove it there.' }];
 }
 
 function inState({ state: { root } }: Folders): Problem[] {
@@ -99,10 +119,12 @@ function inState({ state: { root } }: Folders): Problem[] {
 }
 
 export async function weaknesses(folders: Folders, version: string | undefined, cwd: string): Promise<Problem[]> {
-  const layers = await readLayers(folders.config, cwd);
+  const files = await readLayers(folders, cwd, dialectOf(version));
+  const layers = sound(files);
   return [
     ...inClient(version, effectiveEnv(folders.env, layers)),
     ...inSettings(folders.env, layers),
+    ...files.flatMap((file) => inFile(folders, file)),
     ...inState(folders),
   ];
 }
