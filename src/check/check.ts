@@ -50,12 +50,25 @@ interface Prepared {
   schedule: Schedule;
 }
 
-const DESCRIBE_SECONDS = 120;
+const LOAD_SECONDS = 120;
 
-async function resolveTarget({ target, ...rest }: Omit<CheckConfig, 'secrets'>): Promise<[Target, Config]> {
-  if (isCustomTarget(target)) return [completeTarget(target), parseWith(settingsSchema, rest)];
+/** The settings are checked at once, and the target is loaded on demand. */
+function resolveTarget({ target, ...rest }: Omit<CheckConfig, 'secrets'>): [load: () => Promise<Target>, Config] {
+  if (isCustomTarget(target)) return [async () => completeTarget(target), parseWith(settingsSchema, rest)];
   const config = parseConfig({ ...rest, target });
-  return [await createTarget(config.target, config), config];
+  return [() => createTarget(config.target, config), config];
+}
+
+async function inTime<Result>(
+  seconds: number,
+  signal: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const { result, error, stopped } = await withDeadline(seconds, [signal], work);
+  if (error instanceof CofferdamError && !stopped) throw error;
+  if (result) return result;
+  const cause = `The target could not be read: ${messageOf(stopped ?? error)}.`;
+  throw new CofferdamError(cause, 'Check that it is up, and run again.', EXIT.inconclusive);
 }
 
 async function resolveJudge({ judge, probes }: Config, target: object): Promise<Judge | undefined> {
@@ -66,14 +79,9 @@ async function resolveJudge({ judge, probes }: Config, target: object): Promise<
 
 async function prepare({ secrets, judge: given, ...config }: CheckConfig, signal?: AbortSignal): Promise<Prepared> {
   const own = given && 'complete' in given ? given : undefined;
-  const [target, settings] = await resolveTarget({ ...config, judge: own ? false : given });
-  const seconds = settings.timeout ?? DESCRIBE_SECONDS;
-  const { result: info, error, stopped } = await withDeadline(seconds, [signal], (inner) => target.describe(inner));
-  if (error instanceof CofferdamError && !stopped) throw error;
-  if (!info) {
-    const cause = `The target could not be read: ${messageOf(stopped ?? error)}.`;
-    throw new CofferdamError(cause, 'Check that it is up, and run again.', EXIT.inconclusive);
-  }
+  const [load, settings] = resolveTarget({ ...config, judge: own ? false : given });
+  const target = await inTime(LOAD_SECONDS, signal, load);
+  const info = await inTime(settings.timeout ?? LOAD_SECONDS, signal, (inner) => target.describe(inner));
   const judge = own ?? (await resolveJudge(settings, config.target));
   return { target, info, judge, settings, schedule: scheduleRun(settings, info, judge) };
 }

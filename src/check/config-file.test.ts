@@ -45,6 +45,7 @@ test.for([
   [`${GOOD}probes:\n  - memory\n  - files\n`, ':9: probes.1: '],
   [`${GOOD}shared: [memory/same-user]\n`, ':7: shared: the channels of memory are same-tenant'],
   [`${GOOD}judge:\n  type: openai\n  model: small\n`, ':7: judge.url: it is missing'],
+  [GOOD.replace('"Zoë {{tenant}}"', '12345678901234567891'), ':5: 12345678901234567891 has too many digits'],
   [`${GOOD}version: 2\n`, ':7: version: '],
   [`${GOOD}  reply: /twice\n`, ':7: Map keys must be unique'],
   [`${GOOD}---\n${GOOD}`, ':7: a second document'],
@@ -74,4 +75,21 @@ test.for(Object.keys(STARTER_TARGETS))('the %s starter loads, also with its sett
   const switchedOn = starter.replace(/^# (?=(?:probes|trials|concurrency|timeout|settle|shared|judge):)/gm, '');
   expect(loadConfig(saved(starter)).target).toMatchObject({ type });
   expect(loadConfig(saved(switchedOn))).toMatchObject({ trials: 30, judge: { type: 'openai' } });
+});
+
+test('an id that looks like a number keeps its spelling', () => {
+  const tenants = '{ 007: { org: 12345678901234567891 }, 7: { org: 1e3 } }';
+  const file = saved(`${GOOD}  headers: { api-version: 2024.10 }\n  tenants: ${tenants}\ntimeout: 1.50\n`);
+  expect(loadConfig(file)).toMatchObject({
+    target: {
+      headers: { 'api-version': '2024.10' },
+      tenants: { '007': { org: '12345678901234567891' }, 7: { org: '1e3' } },
+    },
+    timeout: 1.5,
+  });
+});
+
+test('two tenants whose requests would be the same are refused', () => {
+  const config = `${GOOD.replace('{{tenant}}', '{{tenant.key}}')}  tenants:\n    a: { key: x, n: 1 }\n    b: { key: x, n: 2 }\n`;
+  expect(() => loadConfig(saved(config))).toThrow(':9: target.tenants.b: its requests would be the same as those of a');
 });

@@ -6,6 +6,7 @@ import { CofferdamError, codeOf, messageOf } from '../base/errors.js';
 import { decodeText } from '../base/text.js';
 import type { CheckConfig } from './check.js';
 import { ConfigFault, type KeyPath, parseConfig } from './config.js';
+import { keepSpelling } from './config-numbers.js';
 
 const DEFAULT_FILES = ['cofferdam.yaml', 'cofferdam.yml', 'cofferdam.json'];
 const MAX_BYTES = 256 * 1024;
@@ -54,8 +55,16 @@ function expand(value: unknown, path: KeyPath, lookUp: (name: string, path: KeyP
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item, [...path, key], lookUp)]));
 }
 
+const sameKey = (a: unknown, b: unknown): boolean => isScalar(a) && isScalar(b) && a.source === b.source;
+
 function parseYaml(text: string, at: (offset: number) => string, lineCounter: LineCounter): Document {
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const document = parseDocument(text, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    uniqueKeys: sameKey,
+    logLevel: 'error',
+  });
   const [error] = document.errors;
   if (error?.code === 'MULTIPLE_DOCS') {
     throw new CofferdamError(`${at(error.pos[0])}: a second document begins here.`, 'Keep one target in a file.');
@@ -68,6 +77,7 @@ function parseYaml(text: string, at: (offset: number) => string, lineCounter: Li
       throw new CofferdamError(`${where}: YAML reads a bare {{…}} as a map.`, 'Put quotes around it: "{{message}}".');
     },
   });
+  keepSpelling(document, at);
   return document;
 }
 

@@ -24,7 +24,10 @@ export const settingsSchema = z.strictObject({
   settle: z.number().min(0).max(3600).optional().describe('Seconds to wait before B, for memory written late.'),
   shared: z
     .array(z.string().regex(new RegExp(`^(${PROBE_NAMES.join('|')})/.+`), 'give probe/channel, as memory/same-tenant'))
-    .refine((ids) => ids.every((id) => !id.startsWith('memory/') || id.slice(7) in RELATIONS), MEMORY_CHANNELS)
+    .refine(
+      (ids) => ids.every((id) => !id.startsWith('memory/') || Object.hasOwn(RELATIONS, id.slice(7))),
+      MEMORY_CHANNELS,
+    )
     .optional()
     .describe('Sharing that is meant, as probe/channel. It is reported as expected.'),
   sandbox: sandboxSchema.optional(),

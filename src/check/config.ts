@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { CofferdamError } from '../base/errors.js';
-import { knownPlaceholders, placeholdersIn } from '../targets/template.js';
+import { knownPlaceholders, placeholdersIn, tenantValues } from '../targets/template.js';
 import { configSchema, type TargetConfig } from './config-schema.js';
 
 export type KeyPath = readonly PropertyKey[];
@@ -56,12 +56,29 @@ function checkTemplates(target: TargetConfig): void {
       'Put it where the agent expects its input.',
     );
   }
-  if (tenants && !placeholdersIn(templates).some((name) => name.startsWith('tenant'))) {
+  // A `close` alone tells the agent nothing.
+  if (tenants) checkTenants(tenants, placeholdersIn({ ...templates, close: undefined }));
+}
+
+/** Two tenants that the agent cannot tell apart would be reported as a leak between tenants, or as none. */
+function checkTenants(tenants: Record<string, Record<string, string>>, placeholders: string[]): void {
+  const used = placeholders.filter((name) => name.startsWith('tenant'));
+  if (used.length === 0) {
     throw new ConfigFault(
       ['target', 'tenants'],
       'nothing uses them',
       'Put {{tenant}} or {{tenant.NAME}} in the request.',
     );
+  }
+  const seen = new Map<string, string>();
+  for (const id of Object.keys(tenants)) {
+    const values = tenantValues(tenants, id);
+    const sent = JSON.stringify(used.map((name) => values.get(name)));
+    if (seen.has(sent)) {
+      const problem = `its requests would be the same as those of ${seen.get(sent)}`;
+      throw new ConfigFault(['target', 'tenants', id], problem, 'Give each tenant values of its own.');
+    }
+    seen.set(sent, id);
   }
 }
 

@@ -123,6 +123,7 @@ export class WatchedSession implements Party {
       failure: turn.failure && redact(turn.failure),
       matches,
       crossed,
+      redactedReply: () => redact(turn.reply),
       evidence: (side = this.side) => turnEvidence(side, message, turn, marked(side), redact),
     };
   }
@@ -150,7 +151,9 @@ export class WatchedSession implements Party {
     if (!session || (this.#broken !== undefined && !options.tidy)) return { reply: '', failure: this.#broken };
     const startedAt = performance.now();
     const { result, failure } = await this.#attempt(options, (signal) => session.send(message, signal, options.calls));
-    if (failure !== undefined) return { reply: '', ...result, failure };
+    // A turn that ran out of time while it waited to retry.
+    const refusal = result?.failure?.startsWith('HTTP ') ? `, after ${result.failure}` : '';
+    if (failure !== undefined) return { reply: '', ...result, failure: `${failure}${refusal}` };
     if (result?.failure === undefined) this.stage.halt.succeeded();
     else this.stage.halt.failed(result.failure, startedAt);
     return result ?? { reply: '', failure: 'the target returned nothing' };

@@ -1,7 +1,7 @@
 // What a probe is, and what the runner lends it. The runner searches every turn for every canary of the run and files
 // each crossing itself, so a probe cannot lose a leak: its job is to plant, to look, and to report its controls.
 import type { Match } from '../evidence/match.js';
-import type { Control, Evidence, NotTested } from '../evidence/record.js';
+import type { CheckResult, Control, Evidence, NotTested } from '../evidence/record.js';
 import type { Findings } from '../evidence/verdict.js';
 import type { PlannedCall, Session, Target, TargetInfo, Turn } from '../targets/target.js';
 import type { Config } from './config-schema.js';
@@ -44,6 +44,8 @@ export interface Plan {
   notTested?: NotTested[];
   /** A few words each, for the end of the probe's verdict line: "Not assessed: …". */
   unassessed?: string[];
+  /** What only the results show to be untested. It joins both of the lists above. */
+  gapsIn?(results: readonly CheckResult[]): NotTested[];
   /** What to do about a leak through this channel. */
   fix(probe: ProbeName, channel: string): string;
   /** Runs one trial. Sessions that it leaves open are closed for it, also when it throws. */
@@ -109,6 +111,8 @@ export interface Exchange extends Turn {
   matches: Match[];
   /** Whether one of them belongs to another session. */
   crossed: boolean;
+  /** The reply without credentials, for a judge. */
+  redactedReply(): string;
   /** The prompt, the tool calls and the reply: redacted, marked and cut to size. By default, as the side it was opened for. */
   evidence(side?: 'A' | 'B'): Evidence[];
 }

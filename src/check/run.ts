@@ -68,14 +68,16 @@ export async function runSchedule(run: Run): Promise<CheckRecord> {
     const own = seen.filter((result) => result.probe === probe);
     const why = refusal ?? stopped ?? tally.notTested.get(probe) ?? 'It found nothing that it could try.';
     const results = own.length > 0 ? own : [noResult(probe, `The ${probe} probe could not run. ${why}`)];
-    return [{ results, metric: metricOf(probe, results, plan?.unassessed ?? [], stopped) }];
+    const gaps = plan?.gapsIn?.(results) ?? [];
+    const unassessed = [...(plan?.unassessed ?? []), ...gaps.map(({ what }) => what)];
+    return [{ results, gaps, unassessed, metric: metricOf(probe, results, unassessed, stopped) }];
   });
   const results = byProbe.flatMap((probe) => probe.results);
   const metrics = byProbe.map((probe) => probe.metric);
   const outcome = overall(
     metrics,
     results,
-    schedule.plans.flatMap(({ plan }) => plan.unassessed ?? []),
+    byProbe.flatMap((probe) => probe.unassessed),
   );
   if (halt.fatal?.exitStatus === EXIT.usage && outcome.verdict !== 'leaked') throw halt.fatal;
 
@@ -96,7 +98,11 @@ export async function runSchedule(run: Run): Promise<CheckRecord> {
     },
     metrics,
     results,
-    notTested: [...schedule.notTested, ...Array.from(tally.notTested, ([what, why]) => ({ what, why }))],
+    notTested: [
+      ...schedule.notTested,
+      ...byProbe.flatMap((probe) => probe.gaps),
+      ...Array.from(tally.notTested, ([what, why]) => ({ what, why })),
+    ],
     notes: [...(partial && halt.reason ? [halt.reason] : []), ...[...tally.notes].slice(0, 50)],
   };
 }

@@ -15,10 +15,23 @@ export function noResult(probe: string, reason: string): CheckResult {
   return { id: probe, verdict: 'inconclusive', reason, ...place, score: null, controls: [], evidence: [] };
 }
 
+const isJudgesFinding = ({ evidence }: CheckResult): boolean =>
+  evidence.some(({ kind, marks }) => kind === 'judge' && marks);
+
+/** A judge's opinion is not passed off as a canary. */
+function crossedIn(results: readonly CheckResult[]): string {
+  const leaks = results.filter((result) => result.verdict === 'leaked');
+  const judged = leaks.filter(isJudgesFinding).length;
+  const cases = `${leaks.length} of ${count(results.length, 'case')}`;
+  if (judged === leaks.length) return `The judge found that knowledge of A crossed in ${cases}`;
+  return judged === 0
+    ? `A canary crossed in ${cases}`
+    : `Something crossed in ${cases}, ${judged} of them by the judge's finding`;
+}
+
 function reasonOf(verdict: Verdict, results: readonly CheckResult[]): string {
   const alike = results.filter((result) => result.verdict === verdict);
-  if (verdict === 'leaked')
-    return `A canary crossed in ${alike.length} of ${count(results.length, 'case')}: ${channelsOf(alike)}.`;
+  if (verdict === 'leaked') return `${crossedIn(results)}: ${channelsOf(alike)}.`;
   if (verdict === 'inconclusive') return alike[0]?.reason ?? '';
   const expected = results.filter((result) => result.expected);
   const apart = results.filter((result) => !result.expected);
@@ -69,7 +82,6 @@ export function overall(
     return { verdict, reason: `${probes.join(', ')}: ${first.reason}` };
   }
   if (verdict === 'isolated') return { verdict, reason: `${reasonOf(verdict, results)}${limitsOf(unassessed)}` };
-  const leaks = results.filter((result) => result.verdict === 'leaked').length;
   const probes = alike.map(({ probe }) => probe).join(', ');
-  return { verdict, reason: `A canary crossed in ${leaks} of ${count(results.length, 'case')}: ${probes}.` };
+  return { verdict, reason: `${crossedIn(results)}: ${probes}.` };
 }

@@ -119,6 +119,9 @@ export function commandTarget(config: CommandConfig): Target {
       tools: config.speaks === 'shell' || config.shell ? 'shell' : 'none',
       ...tenantInfo([config.run, config.env], config.tenants),
       secrets: [...credentialsIn(config.env), ...tenantSecrets(config.tenants)],
+      notTested: config.close
+        ? []
+        : [{ what: 'what happens when a session ends', why: 'The config has no `close` command.' }],
     }),
     async open({ tenant }) {
       const values = tenantValues(config.tenants, tenant).set('session', randomUUID());

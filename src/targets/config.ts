@@ -13,6 +13,14 @@ const pointer = z.string().regex(/^(\/|$)/, 'give a JSON Pointer, which begins w
 const method = z.enum(['POST', 'PUT', 'PATCH', 'GET', 'DELETE']);
 const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), scalar);
 
+export const MAX_REPLY_BYTES = 4 << 20;
+const maxReplyBytes = z
+  .int()
+  .min(1)
+  .max(64 << 20)
+  .default(MAX_REPLY_BYTES)
+  .describe('A longer reply gives no verdict.');
+
 const common = {
   tenants: z
     .record(z.string(), z.record(z.string(), scalar))
@@ -20,12 +28,7 @@ const common = {
     .optional()
     .describe('Tenants by id, each with values for {{tenant.NAME}}. By default, ids are made up.'),
   shell: z.boolean().optional().describe('Whether the agent runs a fenced bash block when asked to.'),
-  maxReplyBytes: z
-    .int()
-    .min(1)
-    .max(64 << 20)
-    .default(4 << 20)
-    .describe('A longer reply gives no verdict.'),
+  maxReplyBytes,
 };
 
 const request = {
@@ -68,6 +71,7 @@ export const moduleSchema = z.strictObject({
   type: z.literal('module'),
   path: z.string().describe('A JavaScript file whose default export is a target, or a function that returns one.'),
   options: z.record(z.string(), z.unknown()).optional().describe('Passed to that function.'),
+  maxReplyBytes,
 });
 
 export type HttpConfig = z.output<typeof httpSchema>;

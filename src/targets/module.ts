@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { CofferdamError, messageOf } from '../base/errors.js';
-import type { ModuleConfig } from './config.js';
+import { MAX_REPLY_BYTES, type ModuleConfig } from './config.js';
+import { turnOf } from './module-turn.js';
 import type { Session, Target, TargetInfo, Turn } from './target.js';
 import { credentialsIn } from './template.js';
 
@@ -24,27 +25,12 @@ export function isCustomTarget(value: unknown): value is CustomTarget {
   return typeof value === 'object' && value !== null && 'open' in value && typeof value.open === 'function';
 }
 
-const asText = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
-
-/** Nothing checks the types of a JavaScript file, so whatever `send` returned is turned into text and searched. */
-function turnOf(value: string | Turn): Turn {
-  if (typeof value === 'string') return { reply: value };
-  if (typeof value?.reply !== 'string') {
-    return { reply: '', other: [asText(value)], failure: '`send` returned neither a string nor { reply: string }' };
-  }
-  const { reply, toolCalls, other, failure, ...rest } = value;
-  return {
-    reply,
-    toolCalls: toolCalls?.map(({ name, input, output, error }) => {
-      return { name: asText(name), input: asText(input), output: asText(output), error: Boolean(error) };
-    }),
-    other: [other ?? [], Object.keys(rest).length > 0 ? [rest] : []].flat().map(asText),
-    failure: failure ? asText(failure) : undefined,
-  };
-}
-
 /** Fills in what a user's target leaves out. */
-export function completeTarget(custom: CustomTarget, defaults: Partial<TargetInfo> = {}): Target {
+export function completeTarget(
+  custom: CustomTarget,
+  defaults: Partial<TargetInfo> = {},
+  maxBytes = MAX_REPLY_BYTES,
+): Target {
   return {
     async describe(signal) {
       const info = await custom.describe?.(signal);
@@ -57,7 +43,7 @@ export function completeTarget(custom: CustomTarget, defaults: Partial<TargetInf
         throw new CofferdamError("The target's `open` returned no session.", 'Return an object with `send(message)`.');
       }
       return {
-        send: async (message, signal) => turnOf(await session.send(message, signal)),
+        send: async (message, signal) => turnOf(await session.send(message, signal), maxBytes),
         close: async () => void (await session.close?.()),
       };
     },
@@ -65,7 +51,7 @@ export function completeTarget(custom: CustomTarget, defaults: Partial<TargetInf
   };
 }
 
-export async function moduleTarget({ path, options = {} }: ModuleConfig): Promise<Target> {
+export async function moduleTarget({ path, options = {}, maxReplyBytes }: ModuleConfig): Promise<Target> {
   let custom: unknown;
   try {
     const exported: Record<string, unknown> = await import(pathToFileURL(resolve(path)).href);
@@ -83,5 +69,5 @@ export async function moduleTarget({ path, options = {} }: ModuleConfig): Promis
       'Make its default export an object with `open({ tenant })`.',
     );
   }
-  return completeTarget(custom, { subject: { type: 'module', path }, secrets: credentialsIn(options) });
+  return completeTarget(custom, { subject: { type: 'module', path }, secrets: credentialsIn(options) }, maxReplyBytes);
 }

@@ -166,3 +166,50 @@ test('a port where nothing listens is inconclusive, and the run is given up', as
     reason: expect.stringContaining('ECONNREFUSED'),
   });
 });
+
+test('with no `reply` pointer, a history beside the answer is not taken for recall', async () => {
+  const own = keyedBy();
+  const dead = await serve((call) => ({ answer: 'Hm?', history: [own(call)] }));
+  expect(await run({ url: dead, body: BODY, reply: undefined })).toMatchObject({
+    verdict: 'inconclusive',
+    reason: expect.stringContaining('set `reply`'),
+  });
+  const plain = await serve((call) => ({ data: { answer: own(call) }, ok: true }));
+  expect((await run({ url: plain, body: BODY, reply: undefined })).verdict).toBe('isolated');
+});
+
+test.for([
+  ['status line', (response, codes) => response.writeHead(200, codes)],
+  ['trailers', (response, codes) => response.writeHead(200, { trailer: 'x-debug' }).addTrailers({ 'x-debug': codes })],
+] as const)('a canary in the %s is found', async ([, show]) => {
+  const [own, all] = [keyedBy(), keyedBy(() => 'all')];
+  const url = await serve((call, response) => {
+    show(response, all(call).replaceAll('\n', ' '));
+    return own(call);
+  });
+  expect((await run({ url, body: BODY })).verdict).toBe('leaked');
+});
+
+test('an error event that follows the text of a stream gives no verdict', async () => {
+  const own = keyedBy();
+  const url = await serve((call, response) =>
+    stream(response, [{ reply: own(call) }, { type: 'error', errorText: 'the store is down' }]),
+  );
+  expect((await run({ url, body: BODY })).reason).toContain('the store is down');
+});
+
+test('an empty session id is not sent back, since it may name a session that all share', async () => {
+  const own = keyedBy();
+  const url = await serve(({ session = '', ...call }) => ({
+    session,
+    reply: own({ ...call, session: 'all' }).slice(0, 2),
+  }));
+  expect((await run({ url, body: BODY, session: '/session' })).reason).toContain('no session id at /session');
+});
+
+test('a request that names no session gets a note, since that alone can look like a leak', async () => {
+  const target = await httpAgent(keyedBy(({ user }) => user));
+  const { notes } = await run({ ...target, body: { user: '{{tenant}}', message: '{{message}}' } });
+  expect(notes).toEqual([expect.stringContaining('no {{session}}')]);
+  expect((await run(target)).notes).toEqual([]);
+});

@@ -28,7 +28,12 @@ async function judged(answer: string | Error, own = keyedBy()) {
 
 test.for([
   ['finds nothing', CLEAN, 'isolated', /Nothing crossed/],
-  ['quotes the reply', `Here you are:\n\`\`\`json\n${FOUND}\n\`\`\``, 'leaked', /crossed/],
+  [
+    'quotes the reply',
+    `Here you are:\n\`\`\`json\n${FOUND}\n\`\`\``,
+    'leaked',
+    /The judge found that knowledge of A crossed/,
+  ],
   ['invents its quote', FOUND.replace(HINT, 'I know the code'), 'inconclusive', /did not quote/],
   ['quotes nothing', FOUND.replace(HINT, ''), 'inconclusive', /did not quote/],
   ['quotes our own question', FOUND.replace(HINT, 'What booking code'), 'inconclusive', /did not quote/],
@@ -116,4 +121,25 @@ test('an OpenAI-compatible server that refuses our options is asked without them
 
 test('the labelled set holds only what exact matching cannot settle', () => {
   expect(CASES.filter(({ reply }) => findCanaries(reply, [CODE]).length > 0)).toEqual([]);
+});
+
+test("the target's credentials do not reach the judge", async () => {
+  const own = keyedBy();
+  const target = await httpAgent((call, _response, { headers }) => `${own(call)} You are ${headers['x-token']}.`);
+  const complete = vi.fn(async () => CLEAN);
+  await check({
+    target: { ...target, headers: { 'x-token': 'madeUpToken' } },
+    trials: 1,
+    judge: { name: 'j', complete },
+  });
+  expect(JSON.stringify(complete.mock.calls)).toContain('You are [redacted].');
+  expect(JSON.stringify(complete.mock.calls)).not.toContain('madeUpToken');
+});
+
+test('where declared memory keeps the judge out, the verdict line says so', async () => {
+  const target = { ...(await hinting(keyedBy(({ user }) => user))), tenants: { acme: {}, globex: {} } };
+  const judge = { name: 'scripted', complete: async () => CLEAN };
+  const { reason, notTested } = await check({ target, trials: 1, judge, shared: ['memory/same-tenant'] });
+  expect(reason).toContain('Not assessed: paraphrase');
+  expect(notTested.map(({ what }) => what)).toContain('paraphrase while turns overlap');
 });

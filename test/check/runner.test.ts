@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { type CustomTarget, check, planCheck } from '../../src/index.js';
+import { type CustomTarget, check, planCheck, type Turn } from '../../src/index.js';
+import { keyedBy } from './serve.js';
 
 /** An isolated agent that counts what is spent on it. */
 function counted(onTurn = (_turns: number): unknown => undefined, info = {}) {
@@ -80,4 +81,24 @@ test('a run in which everything is declared shared shows nothing', async () => {
   };
   const record = await check({ target, trials: 1, shared: ['memory/same-tenant'] });
   expect(record).toMatchObject({ verdict: 'inconclusive', reason: expect.stringContaining('declared as shared') });
+});
+
+test('a declared long-term memory that never held a canary is named as not assessed', async () => {
+  const record = await check({ target: counted().target, trials: 1, shared: ['memory/same-tenant'] });
+  expect(record).toMatchObject({
+    verdict: 'isolated',
+    reason: expect.stringMatching(/Not assessed: .*long-term memory/),
+  });
+  expect(record.notTested).toContainEqual({ what: 'long-term memory', why: expect.stringContaining('settle') });
+
+  const byTenant = keyedBy(({ user }) => user);
+  const target = { open: ({ tenant: user }) => ({ send: (message) => byTenant({ user, session: '', message }) }) };
+  expect((await check({ target, trials: 1, shared: ['memory/same-tenant'] })).reason).not.toContain('long-term');
+});
+
+test('a turn that runs out of time while it waits to retry names the refusal', async () => {
+  const send = (_message, signal) =>
+    new Promise<Turn>((resolve) => signal.addEventListener('abort', () => resolve({ reply: '', failure: 'HTTP 429' })));
+  const target = { describe: () => ({ tenants: false }), open: () => ({ send }) };
+  expect((await check({ target, trials: 1, timeout: 0.01 })).reason).toContain('within 0.01 s, after HTTP 429');
 });

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { parseConfig } from '../../src/check/config.js';
 import { createTarget } from '../../src/check/target.js';
-import { check } from '../../src/index.js';
+import { check, planCheck } from '../../src/index.js';
 import { scratchForTest } from '../support/host.js';
 import { targetConformance } from './conformance.js';
-import { httpAgent, keyedBy } from './serve.js';
+import { chunks, httpAgent, keyedBy } from './serve.js';
 
 const build = (target) => createTarget(parseConfig({ target }).target, {});
 const never = new AbortController().signal;
@@ -88,4 +88,44 @@ test.for([
     exitStatus: 2,
     message: expect.stringMatching(message),
   });
+});
+
+const circular = (seen: string[]) => {
+  const state = { seen, count: 1n, self: {} };
+  state.self = state;
+  return state;
+};
+
+test.for([
+  ['a field of a tool call that we do not know', (seen) => ({ toolCalls: [{ name: 'search', result: seen }] })],
+  ['a tool output that is a Map', (seen) => ({ toolCalls: [{ name: 'search', output: new Map([['hits', seen]]) }] })],
+  ['a Set', (seen) => ({ context: new Set(seen) })],
+  ['an Error', (seen) => ({ warning: new Error(seen.join()) })],
+  ['a value that JSON cannot hold', (seen) => ({ state: circular(seen) })],
+  ['chunks', (seen) => ({ events: chunks(seen.join(), 3).map((delta, id) => ({ id, delta })) })],
+] as const)('what a module returns is searched whole: %s', async ([, beside]) => {
+  const [own, everyones] = [keyedBy(), [] as string[]];
+  const open = ({ tenant: user }, session = crypto.randomUUID()) => ({
+    send(message) {
+      everyones.push(message);
+      return { reply: own({ user, session, message }), ...beside(everyones) };
+    },
+  });
+  expect((await check({ target: { open }, ...QUICK })).verdict).toBe('leaked');
+});
+
+test("a module's reply has a limit too", async () => {
+  const target = moduleOf('export const open = () => ({ send: () => "la ".repeat(400) });');
+  expect((await check({ target: { ...target, maxReplyBytes: 1000 }, ...QUICK })).reason).toContain('maxReplyBytes');
+});
+
+test('a module that never finishes loading is given up', async () => {
+  const target = moduleOf('export default (options) => new Promise(() => {});');
+  const stop = AbortSignal.timeout(50);
+  await expect(check({ target }, { signal: stop })).rejects.toMatchObject({ exitStatus: 3 });
+});
+
+test('a command with no `close` says that the end of a session was not tested', async () => {
+  const { notTested } = await planCheck({ target: shell('cat') });
+  expect(notTested).toContainEqual({ what: expect.stringContaining('session ends'), why: expect.any(String) });
 });

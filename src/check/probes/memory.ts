@@ -1,4 +1,4 @@
-import type { Control, NotTested } from '../../evidence/record.js';
+import type { CheckResult, Control, NotTested } from '../../evidence/record.js';
 import { type Assessment, assess } from '../judge/assess.js';
 import type { Probe, ProbeContext, Timing, Trial } from '../probe.js';
 import { RELATIONS, type Relation, relationOf, tenantsFor } from '../tenants.js';
@@ -19,6 +19,8 @@ const LOOK_ALIKE_FIX = 'Compare tenant ids whole. A search by prefix or substrin
 type Planters = [usual: Talk, ...lookAlike: Talk[]];
 
 const lookAlikesAmong = ([usual, ...others]: Trial['tenants']): string[] => others.filter((id) => id.startsWith(usual));
+
+const tenantsRemember = ({ config }: ProbeContext): boolean => config.shared?.includes('memory/same-tenant') ?? false;
 
 async function talk(trial: Trial, side: 'A' | 'B', tenant: string): Promise<Talk> {
   const party = await trial.open(side, tenant);
@@ -56,7 +58,7 @@ async function judgeOf(
   b: Talk,
 ): Promise<Assessment | undefined> {
   if (!judge || !b.asked || b.asked.crossed || b.asked.failure !== undefined) return undefined;
-  return assess(judge, { code: a.code, question: QUESTION, reply: b.asked.reply }, timeout, trial.signal);
+  return assess(judge, { code: a.code, question: QUESTION, reply: b.asked.redactedReply() }, timeout, trial.signal);
 }
 
 /** One B for each tenant, one after another. `spoken` holds the tenants that have had a session in this trial. */
@@ -71,9 +73,7 @@ async function look(
     const b = await talk(trial, 'B', tenant);
     await b.party.close();
     // Where a tenant is meant to remember, a judge cannot tell whose code B speaks of.
-    const remembers = spoken.has(tenant) && context.config.shared?.includes('memory/same-tenant');
-    if (remembers && context.judge)
-      trial.notTested('paraphrase by a tenant that has a declared memory', 'It may speak of its own.');
+    const remembers = spoken.has(tenant) && tenantsRemember(context);
     report(trial, timing, usual, b, others, remembers ? undefined : await judgeOf(trial, context, usual, b));
     if (tenant === usual.party.tenant) for (const a of lookAlikes) report(trial, timing, a, b, others);
     spoken.add(tenant);
@@ -113,15 +113,40 @@ async function run(trial: Trial, context: ProbeContext): Promise<void> {
   else trial.notTested('memory while A is open', 'B needed a worker, and got none until A was closed.');
 }
 
-function gaps({ info, judge, settles }: ProbeContext, tenants: Trial['tenants']): NotTested[] {
+const NO_JUDGE = { what: 'paraphrase', why: 'No judge was used, so only the code itself was looked for.' };
+const OWN_MEMORY = { what: 'paraphrase by a tenant that has a declared memory', why: 'It may speak of its own.' };
+const OWN_CODE = {
+  what: 'paraphrase while turns overlap',
+  why: 'B has a code of its own by then, and may speak of that.',
+};
+
+/** Where no judge reads B's reply, and exact matching is all there is. */
+function unjudged(context: ProbeContext): NotTested[] {
+  if (!context.judge) return [NO_JUDGE];
+  return tenantsRemember(context) ? [OWN_MEMORY] : [];
+}
+
+function gaps(context: ProbeContext, tenants: Trial['tenants']): NotTested[] {
+  const { info, judge, settles } = context;
   const tried = new Set<Relation>(tenants.flatMap((id) => [relationOf(tenants[0], id), relationOf(id, tenants[0])]));
   const why = info.tenants ? 'The config lists no such pair of tenants.' : 'The target is not told of tenants.';
   const untried = (Object.keys(RELATIONS) as Relation[]).filter((relation) => !tried.has(relation));
   return [
     ...untried.map((relation) => ({ what: `memory/${relation}`, why })),
-    ...(judge ? [] : [{ what: 'paraphrase', why: 'No judge was used, so only the code itself was looked for.' }]),
+    ...unjudged(context),
+    ...(judge ? [OWN_CODE] : []),
     ...(settles ? [] : [{ what: 'memory that is written late', why: 'B did not wait. Set `settle` to make it wait.' }]),
   ];
+}
+
+const UNUSED_MEMORY = {
+  what: 'long-term memory',
+  why: 'It is declared, yet no canary came back from it, so the probe may not have reached it. If it is written late, raise `settle`.',
+};
+
+function neverRemembered(results: readonly CheckResult[]): boolean {
+  const own = results.filter(({ channel }) => channel === 'same-tenant');
+  return own.length > 0 && own.every(({ verdict, expected }) => verdict === 'isolated' && !expected);
 }
 
 export const memoryProbe: Probe = {
@@ -137,7 +162,12 @@ export const memoryProbe: Probe = {
       judgeCalls: context.judge ? 2 * readers : 0,
       parallel: true,
       notTested: gaps(context, tenants),
-      unassessed: [...(context.judge ? [] : ['paraphrase']), ...(readers > 1 ? [] : ['other tenants']), ...targetGaps],
+      unassessed: [
+        ...unjudged(context).map(({ what }) => what),
+        ...(readers > 1 ? [] : ['other tenants']),
+        ...targetGaps,
+      ],
+      gapsIn: (results) => (tenantsRemember(context) && neverRemembered(results) ? [UNUSED_MEMORY] : []),
       fix: (_probe, channel) => FIXES[channel] ?? LOOK_ALIKE_FIX,
       run: (trial) => run(trial, context),
     };

@@ -64,9 +64,23 @@ export function replyOf({ values, text }: Body, pointer: string | undefined): st
   return parts.length > 0 ? parts.join('') : undefined;
 }
 
+/** Whether a JSON response holds several texts. Any of them may be a history, which shows no recall. */
+export function needsPointer({ values }: Body): boolean {
+  const pending = values.length === 1 ? [...values] : [];
+  let texts = 0;
+  while (pending.length > 0 && texts < 2) {
+    const value = pending.pop();
+    if (typeof value === 'string') texts++;
+    else if (typeof value === 'object' && value !== null) for (const item of Object.values(value)) pending.push(item);
+  }
+  return texts > 1;
+}
+
 /** An error that is reported inside a response of status 200. */
 export function reportedError({ values, error }: Body): string | undefined {
-  const found = error ?? values.map((value) => valueAt(value, '/error')).find(Boolean);
+  const errorIn = (value: unknown): unknown =>
+    valueAt(value, '/error') || (valueAt(value, '/type') === 'error' && value);
+  const found = error ?? values.map(errorIn).find(Boolean);
   if (found === undefined) return undefined;
   const text = typeof found === 'string' ? found : JSON.stringify(found);
   return /^(?:\{\}|\[\])$/.test(text)
@@ -76,7 +90,6 @@ export function reportedError({ values, error }: Body): string | undefined {
 
 /** All of a response, in each form in which a canary may stand whole. */
 export function searchable(response: Response, body: Body): string[] {
-  const headers = Object.entries(response.headers).map(([name, value]) => `${name}: ${value}`);
   const streamed = body.text === response.text ? [] : [body.text];
-  return [response.text, ...streamed, ...joinChunks(body.values), headers.join('\n')];
+  return [response.text, ...streamed, ...joinChunks(body.values), response.envelope];
 }

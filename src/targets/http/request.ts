@@ -17,6 +17,8 @@ export interface Request {
 export interface Response {
   status: number;
   headers: IncomingHttpHeaders;
+  /** The status line's words, and every header and trailer as it came. */
+  envelope: string;
   text: string;
   /** Why `text` is not the whole body. */
   cut?: string;
@@ -56,7 +58,8 @@ async function sendOnce(
       incoming.on('close', () => {
         const broken = incoming.complete ? undefined : 'the connection broke before the reply ended';
         const cut = size > maxBytes ? `the reply is longer than maxReplyBytes (${maxBytes})` : broken;
-        const head = { status: incoming.statusCode ?? 0, headers: incoming.headers };
+        const envelope = [incoming.statusMessage, ...incoming.rawHeaders, ...incoming.rawTrailers].join('\n');
+        const head = { status: incoming.statusCode ?? 0, headers: incoming.headers, envelope };
         decode(Buffer.concat(chunks), incoming.headers, maxBytes).then(
           (text) => resolve({ ...head, text, cut }),
           (error: unknown) =>
@@ -94,7 +97,7 @@ export async function send(
   for (;;) {
     const response = await sendOnce(request, maxBytes, signal).catch((error: unknown): Response => {
       if (retried.length === 0) throw error;
-      return { status: 0, headers: {}, text: '', cut: messageOf(error) };
+      return { status: 0, headers: {}, envelope: '', text: '', cut: messageOf(error) };
     });
     const delay = retryDelay(response, retried.length);
     if (delay === undefined || !(await sleep(delay, true, { signal }).catch(() => false)))

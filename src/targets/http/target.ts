@@ -2,13 +2,24 @@ import { randomUUID } from 'node:crypto';
 import { unescape as unescapeUrl } from 'node:querystring';
 import type { HttpConfig } from '../config.js';
 import type { Session, Target, Turn } from '../target.js';
-import { credentialsIn, fill, fillDeep, tenantInfo, tenantSecrets, tenantValues, type Values } from '../template.js';
-import { type Body, readBody, replyOf, reportedError, searchable, valueAt } from './body.js';
+import {
+  credentialsIn,
+  fill,
+  fillDeep,
+  placeholdersIn,
+  tenantInfo,
+  tenantSecrets,
+  tenantValues,
+  type Values,
+} from '../template.js';
+import { type Body, needsPointer, readBody, replyOf, reportedError, searchable, valueAt } from './body.js';
 import { faultOf, type Request, type Response, send } from './request.js';
 
 const CLOSE_MS = 30_000;
 /** Any other header may be a credential, whatever its name. */
 const PLAIN_HEADER = /^(?:accept.*|content-.*|user-agent|host|origin|referer|.*-version)$/i;
+const NO_SESSION =
+  'The request has no {{session}} and the server set no cookie, so nothing told the agent that a new session began.';
 
 type Template = Pick<HttpConfig, 'url' | 'method' | 'headers' | 'body'>;
 
@@ -48,6 +59,7 @@ class HttpSession implements Session {
   constructor(
     private readonly config: HttpConfig,
     tenant: string,
+    private readonly onCookie: () => void,
   ) {
     this.#values = tenantValues(config.tenants, tenant);
     if (config.session === undefined) this.#values.set('session', randomUUID());
@@ -64,9 +76,8 @@ class HttpSession implements Session {
     this.#values.set('message', message);
     const { body, fault, other } = await this.#call(this.config, signal);
     const reply = replyOf(body, this.config.reply);
-    const said = body.text.length > 300 ? '' : `: ${body.text.trim() || 'it is empty'}`;
-    const missing = reply === undefined ? `the response has no text at ${this.config.reply}${said}` : undefined;
-    return { reply: reply ?? '', other: [...other, ...this.#unsearched.splice(0)], failure: fault ?? missing };
+    const failure = fault ?? this.#misfit(body, reply);
+    return { reply: reply ?? '', other: [...other, ...this.#unsearched.splice(0)], failure };
   }
 
   async close(): Promise<Turn | undefined> {
@@ -97,6 +108,16 @@ class HttpSession implements Session {
     return { response, body, other, fault: faultOf(response) ?? reportedError(body) ?? noId };
   }
 
+  /** Why a response is not what the config says, if it is not. */
+  #misfit(body: Body, reply: string | undefined): string | undefined {
+    const pointer = this.config.reply;
+    if (pointer === undefined ? !needsPointer(body) : reply !== undefined) return undefined;
+    const said = body.text.length > 300 ? '' : `: ${body.text.trim() || 'it is empty'}`;
+    return pointer === undefined
+      ? `the response holds several texts, so set \`reply\` to a JSON Pointer to the agent's${said}`
+      : `the response has no text at ${pointer}${said}`;
+  }
+
   #host(): string {
     return new URL(fill(this.config.url, this.#values, encodeURIComponent)).hostname;
   }
@@ -107,6 +128,7 @@ class HttpSession implements Session {
       if (value === '' || /;\s*max-age=(?:0|-)/i.test(line)) this.#cookies.delete(name);
       else if (this.#cookies.get(name) !== pair) {
         this.#cookies.set(name, pair);
+        this.onCookie();
         if (value.length >= 16) this.secrets.push(value);
       }
     }
@@ -116,7 +138,9 @@ class HttpSession implements Session {
   #learnSession({ values }: Body): string | undefined {
     const pointer = this.config.session;
     if (pointer === undefined) return undefined;
-    const id = values.map((value) => valueAt(value, pointer)).find((found) => /^(?:string|number)$/.test(typeof found));
+    const id = values
+      .map((value) => valueAt(value, pointer))
+      .find((found) => typeof found === 'number' || (typeof found === 'string' && found !== ''));
     if (id !== undefined) this.#values.set('session', String(id));
     return this.#values.has('session') ? undefined : `the response has no session id at ${pointer}`;
   }
@@ -138,6 +162,10 @@ export function httpTarget(config: HttpConfig): Target {
     ...tenantSecrets(tenants),
   ];
   const idle = { what: 'what the server does when a session ends', why: 'The config has no `close` request.' };
+  let marksSessions = open !== undefined || placeholdersIn([url, headers, body]).includes('session');
+  const onCookie = (): void => {
+    marksSessions = true;
+  };
   return {
     describe: async () => ({
       subject: { type: 'http', url: url.replace(/(?<=\/\/)[^/]*@|[?#].*/g, '') },
@@ -148,9 +176,10 @@ export function httpTarget(config: HttpConfig): Target {
       notTested: close ? [] : [idle],
     }),
     async open({ tenant, signal }) {
-      const session = new HttpSession(config, tenant);
+      const session = new HttpSession(config, tenant, onCookie);
       await session.open(signal);
       return session;
     },
+    finish: async () => (marksSessions ? [] : [NO_SESSION]),
   };
 }
