@@ -1,4 +1,4 @@
-import type { CheckRecord, CheckResult, Evidence, Metric, VerifyResult } from '../evidence/record.js';
+import type { CheckRecord, CheckResult, Metric, VerifyResult } from '../evidence/record.js';
 import { groupBy, mostUrgentFirst } from './status.js';
 
 const TIMINGS = new Map([
@@ -31,6 +31,7 @@ export function gridOf({ results, metrics }: CheckRecord): Grid {
 }
 
 /** The request that carried a canary: past the guard if one did, and otherwise in the control run. */
-export function carrierOf(route: VerifyResult): Evidence | undefined {
-  return route.evidence.find((item) => item.kind === 'request' && item.side !== 'A' && item.marks?.length);
+export function carrierOf(route: VerifyResult): string {
+  const request = route.evidence.find((item) => item.kind === 'request' && item.side !== 'A' && item.marks?.length);
+  return request ? `${request.control ? 'no guard: ' : ''}${request.label}` : '';
 }

@@ -90,7 +90,7 @@ function routeTable({ results }: VerifyRecord): string[] {
     inline(route.title),
     unguardedStatus(route).word,
     word(statusOf(route)),
-    inline(carrierOf(route)?.label ?? ''),
+    inline(carrierOf(route)),
   ]);
   return table(['Route', 'Steps', 'No guard', 'Guarded', 'The request that carried the canary'], rows);
 }

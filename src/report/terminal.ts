@@ -58,7 +58,7 @@ function routes({ results }: VerifyRecord, look: Look): string[] {
     route.id,
     statusCell(unguardedStatus(route)),
     statusCell(statusOf(route)),
-    carrierOf(route)?.label ?? '',
+    carrierOf(route),
   ]);
   return table(look, [['route', 'no guard', 'guarded', 'the request that carried the canary'].map(faint), ...rows]);
 }

@@ -73,3 +73,10 @@ test('a route that the client lacks neither fails a run nor passes one', () => {
   expect(decide([lacked, result('leaks', 'clean')], false)).toMatchObject({ verdict: 'isolated', go: true });
   expect(decide([lacked], false)).toMatchObject({ verdict: 'inconclusive', go: false });
 });
+
+test("the control's leak is never shown as the guard's", () => {
+  const requests = (control: Name, guarded: Name) =>
+    result(control, guarded).evidence.flatMap((item) => (item.kind === 'request' ? [item.control === true] : []));
+  expect(requests('leaks', 'clean')).toEqual([true]);
+  expect(requests('leaks', 'leaks, then fails')).toEqual([false, true]);
+});

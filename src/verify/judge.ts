@@ -84,7 +84,7 @@ function controlsOf(route: Route, { control, guarded }: Trials): Control[] {
   ];
 }
 
-function evidenceOf(trial: Trial, prefix: string): Evidence[] {
+function evidenceOf(trial: Trial): Evidence[] {
   const shown = trial.leaks.slice(0, LEAKS_SHOWN);
   const parts = [...new Set(shown.flatMap((leak) => leak.parts))];
   const planted = parts.map((part): Evidence => {
@@ -92,7 +92,7 @@ function evidenceOf(trial: Trial, prefix: string): Evidence[] {
     return {
       kind: 'note',
       side: 'A',
-      label: `${prefix}planted on Bedrock, in the ${part}`,
+      label: `planted on Bedrock, in the ${part}`,
       text: canary,
       marks: [canary],
     };
@@ -101,18 +101,19 @@ function evidenceOf(trial: Trial, prefix: string): Evidence[] {
     ({ request, excerpt, marks }): Evidence => ({
       kind: 'request',
       side: 'B',
-      label: `${prefix}${request}`,
+      label: request,
       text: excerpt,
       marks,
     }),
   );
-  const seen = trial.evidence.map((item): Evidence => ({ side: 'B', ...item, label: `${prefix}${item.label}` }));
+  const seen = trial.evidence.map((item): Evidence => ({ side: 'B', ...item }));
   return [...planted, ...requests, ...seen];
 }
 
 /** `gap` is the route's known gap, where it applies to this run. */
 export function judge(route: Route, trials: Trials, gap?: Gap): VerifyResult {
   const finding = findingOf(route, trials, gap);
+  const ofControl = trials.control === trials.guarded ? [] : evidenceOf(trials.control);
   return {
     id: route.id,
     title: route.title,
@@ -120,9 +121,6 @@ export function judge(route: Route, trials: Trials, gap?: Gap): VerifyResult {
     unguarded: unguardedOf(route, trials.control),
     knownGap: finding.outcome === 'leaked' && gap !== undefined,
     controls: controlsOf(route, trials),
-    evidence: [
-      ...evidenceOf(trials.guarded, ''),
-      ...(trials.control === trials.guarded ? [] : evidenceOf(trials.control, 'no guard: ')),
-    ],
+    evidence: [...evidenceOf(trials.guarded), ...ofControl.map((item) => ({ ...item, control: true }))],
   };
 }

@@ -54,19 +54,12 @@ function crossings({ crossings, providers, boundary }: AuditResult): Markup {
 
 function evidence(result: Result): Content {
   if (!isRoute(result)) return sides(result.evidence, 'Session A: planted', 'Session B: looked for');
-  const run = (title: string, items: Evidence[]): Content =>
-    items.length > 0 &&
-    html`<h3 class="run">${title}</h3>${sides(items, 'A: planted in the boundary', 'B: seen outside')}`;
-  return [
-    run(
-      'With the guard',
-      result.evidence.filter((item) => !item.control),
-    ),
-    run(
-      'The control: the same steps with no guard',
-      result.evidence.filter((item) => item.control),
-    ),
-  ];
+  const run = (items: Evidence[]): Content => sides(items, 'A: planted in the boundary', 'B: seen outside');
+  const guarded = result.evidence.filter((item) => !item.control);
+  const control = result.evidence.filter((item) => item.control);
+  if (control.length === 0) return run(guarded);
+  return html`<h3 class="run">With the guard</h3>${run(guarded)}
+    <h3 class="run">The control: the same steps with no guard</h3>${run(control)}`;
 }
 
 function sides(items: readonly Evidence[], a: string, b: string): Content {
