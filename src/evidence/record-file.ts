@@ -1,14 +1,13 @@
 import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { CofferdamError, codeOf, messageOf } from '../base/errors.js';
+import { isObject, type JsonObject } from '../base/json.js';
 import { decodeText } from '../base/text.js';
 import type { RunRecord } from './record.js';
 import { recordSchema } from './record-schema.js';
 
 const LIMIT_MB = 256;
 const USE_A_RECORD = 'Give the record.json that --out wrote, or the saved output of --json.';
-
-type Fields = Record<string, unknown>;
 
 /** Reads a record from a file, or from the folder that `--out` wrote. */
 export async function readRecord(path: string): Promise<RunRecord> {
@@ -32,7 +31,7 @@ export function parseRecord(text: string, name: string): RunRecord {
   } catch (error) {
     throw damaged(whyNotJson(text, error));
   }
-  if (!isFields(json)) throw damaged('it is not a JSON object');
+  if (!isObject(json)) throw damaged('it is not a JSON object');
   if (typeof json.schemaVersion === 'number' && json.schemaVersion > 1) {
     throw new CofferdamError(
       `${name} has schemaVersion ${json.schemaVersion}, which is newer than this Cofferdam reads (1).`,
@@ -80,21 +79,17 @@ function whyNotJson(text: string, error: unknown): string {
   return `it is not valid JSON${position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : ''}`;
 }
 
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** A record needs only its version, kind, verdict and results. What else it lacks is read as "not recorded". */
-function withDefaults(json: Fields): Fields {
+function withDefaults(json: JsonObject): JsonObject {
   const texts = { reason: '', startedAt: '', finishedAt: '' };
   const lists = { versions: {}, subject: {}, settings: {}, notTested: [], notes: [], evidenceFor: [], metrics: [] };
   const complete = (result: unknown): unknown =>
-    isFields(result) ? { controls: [], evidence: [], ...resultDefaults(json.kind, result), ...result } : result;
+    isObject(result) ? { controls: [], evidence: [], ...resultDefaults(json.kind, result), ...result } : result;
   const results = Array.isArray(json.results) ? json.results.map(complete) : json.results;
   return { ...texts, ...lists, go: json.verdict === 'isolated', ...json, results };
 }
 
-function resultDefaults(kind: unknown, { id, verdict }: Fields): Fields {
+function resultDefaults(kind: unknown, { id, verdict }: JsonObject): JsonObject {
   const by = (isolated: unknown, leaked: unknown, otherwise: unknown): unknown =>
     verdict === 'isolated' ? isolated : verdict === 'leaked' ? leaked : otherwise;
   if (kind === 'audit') return { path: id, providers: [], boundary: null, crossings: [] };

@@ -1,6 +1,7 @@
 // What a route's steps work with: one scratch home, its stand-ins, and the client with or without the guard.
 import { basename, dirname } from 'node:path';
 import { CofferdamError } from '../base/errors.js';
+import { parseObject, stringIn } from '../base/json.js';
 import { oneLine } from '../base/text.js';
 import type { Client } from '../client/find.js';
 import { runHeadless } from '../client/headless.js';
@@ -85,7 +86,7 @@ export class Stage {
     this.evidence.push({
       kind: 'screen',
       label: `claude ${args.join(' ')} -p`,
-      text: [...events, stderr].join('\n').trim(),
+      text: [...events.map((event) => stringIn(parseObject(event), 'result') || event), stderr].join('\n').trim(),
     });
     const started = stdout.includes('"subtype":"init"') && events.length > 0;
     if (!started) this.#explainEnd(stderr || stdout, options);

@@ -63,6 +63,7 @@ thead th { color: var(--muted); font-size: .8rem; font-weight: 600; overflow-wra
 .plain { margin: .6rem 0; font-size: .9rem }
 .plain :is(th, td) { padding: .35rem 1rem .35rem 0; border-bottom: 1px solid var(--line); vertical-align: top }
 .plain td { min-width: 4.5rem }
+#not-tested th { width: 50% }
 .scroll { overflow-x: auto; padding: 2px }
 .grid :is(th, td) { padding: 2px }
 .grid thead th + th { width: 22%; text-align: center }
