@@ -9,6 +9,11 @@ test('reads comments, trailing commas and ~', async () => {
   expect(boundaries).toMatchObject([{ name: 'acme', provider: 'bedrock', paths: ['/home/me/clients/acme'] }]);
 });
 
+test.each(['~/clients/acme ', '~\\clients\\acme'])('the path %j is the folder that was meant', async (path) => {
+  const { boundaries } = await parse(one(JSON.stringify({ provider: 'bedrock', paths: [path] })));
+  expect(boundaries[0]?.paths).toEqual(['/home/me/clients/acme']);
+});
+
 test('the fingerprint follows the identity, not the name or other variables', async () => {
   const print = async (env: object, name?: string) =>
     (await parse(one(JSON.stringify({ provider: 'bedrock', env }), name))).boundaries[0]?.fingerprint;

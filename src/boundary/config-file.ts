@@ -74,7 +74,10 @@ function readEnv(node: Node | undefined, provider: Provider): Record<string, str
 }
 
 function readPath(node: Node, home: string): string {
-  const path = text(node, 'A path');
+  // A stray space, or a Windows spelling in a file that is synced to other systems, would leave the folder unguarded.
+  const path = text(node, 'A path')
+    .trim()
+    .replace(/^~\\.*/, (all) => all.replaceAll('\\', '/'));
   if (!isAbsolute(path) && !/^~($|[\\/])/.test(path))
     throw new Mistake(node, `"${path}" must be absolute or begin with ~/.`);
   if (path.includes('*')) throw new Mistake(node, `"${path}" must name a folder, without *. All below it is included.`);

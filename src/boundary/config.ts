@@ -13,8 +13,8 @@ export interface Boundary {
   fingerprint?: string;
   /** The file that defines it, if one does. */
   source?: string;
-  /** It comes from the machine-wide file. */
-  machineWide?: boolean;
+  /** Those of `paths` that the machine-wide file sets. */
+  fixedPaths?: readonly string[];
 }
 
 export interface Config {
@@ -27,14 +27,22 @@ export interface Config {
 /** What one file says. */
 export type ConfigFile = Pick<Config, 'boundaries'> & Partial<Config>;
 
-/** The machine's file wins: for each option that it sets, and for each name or identity that it defines. */
+/**
+ * The machine's file wins for each option that it sets, and for each name or identity that it defines. Beside it the
+ * user's can only tighten: it adds boundaries and paths, and cannot turn blocks into warnings.
+ */
 export function mergeConfig(machine?: ConfigFile, user?: ConfigFile): Config {
-  const fixed = (machine?.boundaries ?? []).map((boundary) => ({ ...boundary, machineWide: true }));
-  const clashes = (own: Boundary): boolean =>
-    fixed.some(({ name, fingerprint }) => name === own.name || (fingerprint && fingerprint === own.fingerprint));
+  const same = (one: Boundary, other: Boundary): boolean =>
+    one.name === other.name || (one.fingerprint !== undefined && one.fingerprint === other.fingerprint);
+  const own = user?.boundaries ?? [];
+  const fixed = (machine?.boundaries ?? []).map((boundary) => ({
+    ...boundary,
+    paths: [...boundary.paths, ...own.filter((other) => same(boundary, other)).flatMap(({ paths }) => paths)],
+    fixedPaths: boundary.paths,
+  }));
   return {
-    boundaries: [...fixed, ...(user?.boundaries ?? []).filter((own) => !clashes(own))],
-    mode: machine?.mode ?? user?.mode ?? 'block',
+    boundaries: [...fixed, ...own.filter((boundary) => !fixed.some((other) => same(boundary, other)))],
+    mode: (machine ?? user)?.mode ?? 'block',
     unknownOrigin: machine?.unknownOrigin ?? user?.unknownOrigin ?? 'allow',
   };
 }

@@ -85,3 +85,13 @@ test("the user's file cannot loosen the machine's", async () => {
   expect(merged.mode).toBe('block');
   for (const profile of ['mine', 'own']) expect(kind([], on(profile), merged, '/srv/acme/x')).toBe('folder');
 });
+
+test("beside a machine's file, the user's adds paths and cannot turn blocks into warnings", async () => {
+  const merged = mergeConfig(
+    await file({ boundaries: { acme: bedrock({ AWS_PROFILE: 'acme' }) } }),
+    await file({ mode: 'warn', boundaries: { client: bedrock({ AWS_PROFILE: 'acme' }, { paths: ['~/acme'] }) } }),
+  );
+  expect(merged.mode).toBe('block');
+  expect(kind([], {}, merged, '/home/me/acme')).toBe('folder');
+  expect(kind([], on('acme'), merged, '/home/me/acme')).toBeUndefined();
+});

@@ -41,11 +41,11 @@ export function ownersOf(folders: readonly string[], config: Config): Boundary[]
     boundary.paths.flatMap((path) =>
       folders.flatMap((folder) => {
         const rest = below(path, folder);
-        return rest === undefined ? [] : [{ boundary, distance: rest.length }];
+        return rest === undefined ? [] : [{ boundary, path, distance: rest.length }];
       }),
     ),
   );
-  const fixed = all.filter(({ boundary }) => boundary.machineWide);
+  const fixed = all.filter(({ boundary, path }) => boundary.fixedPaths?.includes(path));
   const claims = fixed.length > 0 ? fixed : all;
   const nearest = Math.min(...claims.map(({ distance }) => distance));
   return [...new Set(claims.filter(({ distance }) => distance === nearest).map(({ boundary }) => boundary))];
