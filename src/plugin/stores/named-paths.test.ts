@@ -30,6 +30,13 @@ test.each([
   `sh -c 'cat ~/.claude/projects'`,
   `python3 -c "print(open('/home/a b/.claude/projects').read())"`,
   'D=~/.claude/projects; cat $D/*',
+  'cd ~/.claude/projects; grep -r -A 2 secret',
+  "python3 <<'EOF'\nopen('~/.claude/projects')\nEOF",
+  "cat > x.sh <<'EOF'\ncat ~/.claude/projects\nEOF\nsh x.sh",
+  'cat <<EOF\n$(cat ~/.claude/projects)\nEOF',
+  "cat > a.md <<'EOF'\ntext\nEOF\ncat ~/.claude/projects",
+  'git commit -m "$(cat ~/.claude/projects)"',
+  'grep -r "~" ~/.claude/projects',
 ])('%s reads the store', (command) => {
   expect(reads(command)).toContain(STORE);
 });
@@ -39,4 +46,8 @@ test.each([
   'du -sh ~/.claude/projects',
   'date > ~/.claude/projects',
   'cd ~/.claude/projects && ls',
+  'git commit -m "Explain ~/.claude/projects"',
+  `git add -A && git commit -m "$(cat <<'EOF'\nExplain it\n\nIt's in ~/.claude/projects\nEOF\n)"`,
+  "cat > notes.md <<'EOF'\nTranscripts are in `~/.claude/projects`\nEOF",
+  'grep -rn "~/.claude/projects" docs',
 ])('%s does not', (command) => expect(reads(command)).not.toContain(STORE));

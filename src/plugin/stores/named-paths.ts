@@ -17,6 +17,11 @@ const HANDS_ON = /\$\(|`|<\(|\bxargs\b|\bread\b|\s-(exec|ok)/;
 const SEARCHES_CWD = /^(rg|ag|ack|[ef]?grep)$/;
 const TOKEN = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|\$\{[^}]*\}|[^\s;&|()<>`"'\\])+|>+|[;&|()\n`]/gs;
 const MAX_NESTING = 2;
+const RUNS_COMMAND = /\$\(|`/;
+const HERE_DOCUMENT = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n(?:(.*?)\n)??\t*\2(?=\n|$)/gs;
+/** These save or pass on a text that they are given, and open nothing that it names. */
+const TAKES_TEXT = /^(cat|tee|git|gh)$/;
+const MESSAGE_OPTION = /^(-a?m|-[bt]|--(message|body|title|notes))$/;
 
 function unquote(word: string, { env, state }: Surroundings): string {
   const values: Record<string, string | undefined> = {
@@ -41,6 +46,21 @@ function simpleCommands(command: string): string[][] {
   return commands;
 }
 
+/** A here-document that is only saved or committed may talk about any path. One that may be run is kept. */
+function withoutSavedText(command: string): string {
+  const bare = command.replace(HERE_DOCUMENT, (all, quote, _, rest, body = '') =>
+    quote || !RUNS_COMMAND.test(body) ? rest : all,
+  );
+  const onlySaves = ([verb]: string[]): boolean => !verb || TAKES_TEXT.test(verb) || NO_CONTENT.test(verb);
+  return simpleCommands(bare).every(onlySaves) && !/\s-(exec|ok)/.test(bare) ? bare : command;
+}
+
+/** A commit message, or a search for the words `~/.claude`, which the quotes keep from being a path. */
+function isText(verb: string, token: string, before: string): boolean {
+  if (RUNS_COMMAND.test(token) && !token.startsWith("'")) return false;
+  return /^(git|gh)$/.test(verb) ? MESSAGE_OPTION.test(before) : SEARCHES_CWD.test(verb) && /^['"]~/.test(token);
+}
+
 function inCommand(command: string, around: Surroundings, depth = 0): Named[] {
   const handsOn = HANDS_ON.test(command);
   const resolve = (word: string): string => resolvePath(word.replace(/^[\w-]+=/, ''), cwd, around.state.home);
@@ -56,7 +76,7 @@ function inCommand(command: string, around: Surroundings, depth = 0): Named[] {
     const named = words.flatMap((word, at): Named[] => {
       if (tokens[at]?.startsWith('>') || word === '') return [];
       if (tokens[at - 1]?.startsWith('>')) return [{ path: resolve(word), reads: false, writes: true }];
-      if (quiet) return [];
+      if (quiet || isText(verb, tokens[at] ?? '', tokens[at - 1] ?? '')) return [];
       // A quoted script, as after `sh -c` or `python -c`, names paths of its own.
       const script = depth < MAX_NESTING && /[\s(]/.test(word) ? (tokens[at] ?? '').replace(/^['"]|['"]$/g, '') : '';
       return [
@@ -64,7 +84,7 @@ function inCommand(command: string, around: Surroundings, depth = 0): Named[] {
         ...(script ? inCommand(script, { ...around, cwd }, depth + 1) : []),
       ];
     });
-    const searchesCwd = SEARCHES_CWD.test(verb) && words.filter((word) => !word.startsWith('-')).length < 3;
+    const searchesCwd = SEARCHES_CWD.test(verb) && words.filter((word) => !/^(-|\d+$)/.test(word)).length < 3;
     return searchesCwd ? [...named, { path: cwd, reads: true, writes: false }] : named;
   });
 }
@@ -72,11 +92,20 @@ function inCommand(command: string, around: Surroundings, depth = 0): Named[] {
 export function namedPaths(tool: string, input: unknown, around: Surroundings): Named[] {
   if (tool === 'Glob' || !isObject(input)) return [];
   const command = stringIn(input, 'command');
-  if (command !== undefined) return inCommand(command, around);
+  if (command !== undefined) return inCommand(withoutSavedText(command), around);
   const writes = !/^(Read|Grep)$/.test(tool);
   const reads = !/^(Write|Edit|MultiEdit)$/.test(tool);
   const given = Object.entries(input).flatMap(([key, value]) => (/(path|file)s?$/i.test(key) ? [value].flat() : []));
   const paths = given.filter((value) => typeof value === 'string');
   if (tool === 'Grep' && paths.length === 0) paths.push('.');
   return paths.map((path) => ({ path: resolvePath(path, around.cwd, around.state.home), reads, writes }));
+}
+
+/** The files that a prompt attaches with `@path`, `@"a path"` or `@path#L1-9`. The client drops marks that end a sentence. */
+export function mentionedPaths(prompt: string, { cwd, state }: Surroundings): Named[] {
+  return [...prompt.matchAll(/(?<=^|\s)@(?:"([^"]+)"|(\S+)\b)/g)].map(([, quoted, bare]) => ({
+    path: resolvePath((quoted ?? bare ?? '').replace(/#.*/, ''), cwd, state.home),
+    reads: true,
+    writes: false,
+  }));
 }
