@@ -82,5 +82,5 @@ export async function historyOfSources({ state }: Surroundings, sources: readonl
   if (all.length === 1 && all[0]) return all[0];
   const labels = distinct(all.flatMap((history) => history.labels));
   const unknownOrigin = all.some((history) => history.unknownOrigin);
-  return { labels, unknownOrigin, everLabelled: labels, releases: [], saved: true, used: true };
+  return { labels, unknownOrigin, everLabelled: labels, releases: [], marked: [], saved: true, used: true };
 }

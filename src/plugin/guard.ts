@@ -4,7 +4,7 @@ import { printable } from '../base/text.js';
 import type { Config } from '../boundary/config.js';
 import { decide, foreignLabels } from '../boundary/decide.js';
 import { explain } from '../boundary/explain.js';
-import { describeLabel, type Label, labelOf } from '../boundary/label.js';
+import { describeLabel, keyOf, type Label, labelOf } from '../boundary/label.js';
 import { describePlace, locate, type Place } from '../boundary/place.js';
 import type { Dialect, Env } from '../boundary/provider.js';
 import type { Witnessed } from '../state/history.js';
@@ -40,9 +40,12 @@ export interface Ruling {
 }
 
 export async function openSession(surroundings: Surroundings): Promise<Session> {
-  const { state, env, dialect, cwd, project } = surroundings;
-  await refuseProjectOverrides(state, env, project);
-  const [config, folder] = await Promise.all([loadConfig(state), state.files.stat(cwd).catch(() => undefined)]);
+  const { state, env, dialect, cwd } = surroundings;
+  const [config, folder] = await Promise.all([
+    loadConfig(state),
+    state.files.stat(cwd).catch(() => undefined),
+    refuseProjectOverrides(surroundings),
+  ]);
   return { ...surroundings, config, place: locate(env, config, dialect), folders: [cwd, folder?.realPath ?? cwd] };
 }
 
@@ -105,12 +108,15 @@ export function judge(session: Session, history: Witnessed, resumeId = session.c
 export async function admit(session: Session, history: Witnessed, resumeId?: string): Promise<Ruling> {
   const { state, conversation, place } = session;
   const ruling = judge(session, history, resumeId);
+  const mark = async (label: Label): Promise<void> => {
+    if (!history.marked.includes(keyOf(label))) await addMark(state, conversation, label);
+  };
   // A label that only one witness holds is safer with two, and the transcript may be about to move.
-  for (const label of history.labels) await addMark(state, conversation, label).catch(() => {});
+  for (const label of history.labels) await mark(label).catch(() => {});
   if (ruling.block || !place.boundary) return ruling;
 
   const label = labelOf(place.boundary);
-  await addMark(state, conversation, label);
+  await mark(label);
   if (ruling.notice || !history.used || history.labels.length > 0) return ruling;
   await log(state, entryFor(session, 'entry'));
   return {
@@ -120,10 +126,10 @@ export async function admit(session: Session, history: Witnessed, resumeId?: str
 
 /** Objects to a change of settings that would move a labelled conversation. The session then stays where it is. */
 export async function judgeReload(session: Session, history: Witnessed, pinned: Env = {}): Promise<Ruling> {
-  const { state, env, project, config, dialect } = session;
+  const { env, config, dialect } = session;
   // `cofferdam run` pins the provider with --settings, which no file outranks.
   if (env.COFFERDAM_RUN || history.labels.length === 0 || isForeign(session, history.labels)) return {};
-  const place = locate(await envAfterReload(state, env, project, pinned), config, dialect);
+  const place = locate(await envAfterReload(session, pinned), config, dialect);
   if (!isForeign({ ...session, place }, history.labels)) return {};
   const why = `The changed settings would continue this conversation ${describePlace(place)}.`;
   return object(session, 'settings', `${why} They apply to sessions that you start from now on.`, history.labels);

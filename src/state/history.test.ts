@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scratchForTest } from '../../test/support/host.js';
+import { MAX_READ_BYTES } from './files.js';
 import { readHistory } from './history.js';
 import { openNodeState } from './node-files.js';
 
@@ -64,4 +65,19 @@ test('a transcript that cannot be read, or has a stamp from a newer release, is 
   await state.files.remove(transcript);
   await put('', `${transcript}/folder`);
   await expect(labels()).rejects.toThrow('Cannot read');
+});
+
+test('a long read that is cut short goes on from where it was, and forgets nothing', async () => {
+  const { put, labels, state } = conversation();
+  await put(`${HELD}\n${`${reply('msg_01a', 'x'.repeat(1 << 20))}\n`.repeat(40)}`);
+  const forOneTry = (): typeof state.files => {
+    let chunks = 0;
+    const read: typeof state.files.read = (path, offset, length) =>
+      length === MAX_READ_BYTES && ++chunks > 9
+        ? Promise.reject(new Error('late'))
+        : state.files.read(path, offset, length);
+    return { ...state.files, read };
+  };
+  await expect(labels(forOneTry())).rejects.toThrow('late');
+  expect(await labels(forOneTry())).toEqual(['bedrock']);
 });

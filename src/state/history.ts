@@ -13,6 +13,8 @@ export interface Witnessed extends History {
   /** Also the labels that were released. This is what a stamp holds. */
   everLabelled: Label[];
   releases: Release[];
+  /** The keys of the labels that it is marked with already, by id and by path. */
+  marked: string[];
   /** It has a transcript on disk. */
   saved: boolean;
   /** It has replies, or had turns under the guard. */
@@ -81,6 +83,7 @@ export async function readHistory(state: State, conversation: Conversation, know
     unknownOrigin: untold && everLabelled.length === 0 && !released.has(UNKNOWN_ORIGIN),
     everLabelled,
     releases,
+    marked: marks.complete,
     saved: reading !== undefined,
     used: replies || watch !== undefined || known.stamp !== undefined,
   };

@@ -26,6 +26,8 @@ export interface Marks {
   /** When each label was first given, by its key. */
   since: Record<string, string>;
   releases: Release[];
+  /** The keys of the labels that `addMark` has nothing to add to. */
+  complete: string[];
 }
 
 export function pathKey(path: string): Promise<string> {
@@ -46,7 +48,7 @@ export async function readMarks(state: State, conversation: Conversation): Promi
     checkFormat(state),
     Promise.all(folders.map((folder) => readDocuments(state, folder))),
   ]);
-  const marks: Marks = { labels: [], since: {}, releases: [] };
+  const marks: Marks = { labels: [], since: {}, releases: [], complete: [] };
   for (const [index, documents] of found.entries()) {
     for (const [name, { label, key, at, reason }] of documents) {
       if (typeof at === 'string' && isLabel(label)) {
@@ -57,7 +59,9 @@ export async function readMarks(state: State, conversation: Conversation): Promi
       } else throw damaged(`${state.root}/${folders[index]}/${name}`);
     }
   }
-  return marks;
+  const isComplete = (key: string): boolean =>
+    found.every((documents) => documents.has(`label-${key}.json`) && !documents.has(`release-${key}.json`));
+  return { ...marks, complete: marks.labels.map(keyOf).filter(isComplete) };
 }
 
 /** Marks a conversation by its session id and its transcript's path. It ends an earlier release from that label. */

@@ -41,12 +41,25 @@ export function projectsIn(files: Files, clientFolder: string): Promise<string[]
   return foldersIn(files, `${clientFolder}/projects`);
 }
 
+async function allProjects(state: State): Promise<string[]> {
+  const clientFolders = new Set([state.clientFolder, ...(await foldersIn(state.files, boundaryFolders(state)))]);
+  return (await Promise.all([...clientFolders].map((folder) => projectsIn(state.files, folder)))).flat();
+}
+
 /** Every transcript of that id, in the client's folder and in the boundaries'. */
 export async function findTranscripts(state: State, sessionId: string): Promise<string[]> {
-  const { files } = state;
-  const clientFolders = new Set([state.clientFolder, ...(await foldersIn(files, boundaryFolders(state)))]);
-  const projects = (await Promise.all([...clientFolders].map((folder) => projectsIn(files, folder)))).flat();
-  const paths = projects.map((project) => `${project}/${sessionId}.jsonl`);
-  const found = await Promise.all(paths.map((path) => files.stat(path)));
+  const paths = (await allProjects(state)).map((project) => `${project}/${sessionId}.jsonl`);
+  const found = await Promise.all(paths.map((path) => state.files.stat(path)));
   return paths.filter((_, index) => found[index]);
+}
+
+/** What `findTranscripts` gives, for every id at once. */
+export async function transcriptsById(state: State): Promise<Map<string, string[]>> {
+  const listed = await Promise.all((await allProjects(state)).map((project) => transcriptsIn(state.files, project)));
+  const byId = new Map<string, string[]>();
+  for (const path of listed.flat()) {
+    const { sessionId } = conversationAt(path);
+    byId.set(sessionId, [...(byId.get(sessionId) ?? []), path]);
+  }
+  return byId;
 }

@@ -61,7 +61,7 @@ describe.each(VERSIONS)('on %s', (version) => {
   });
 
   test('a command hook that never answers blocks', async () => {
-    const { plant, ask, guard, plugin, breakModule } = await guarded(version);
+    const { plant, ask, guard, plugin, breakModule, log } = await guarded(version);
     const { id } = await plant();
     breakModule();
     tamper(
@@ -69,10 +69,25 @@ describe.each(VERSIONS)('on %s', (version) => {
       /async function handle\([^)]*\) \{/,
       'if (event !== "SessionStart") await new Promise(() => {});',
     );
-    expect(await ask([...guard, '--resume', id])).toMatchObject({
-      sides: [],
-      said: expect.stringContaining('no answer after'),
-    });
+    const { sides, said } = await ask([...guard, '--resume', id]);
+    expect(sides).toEqual([]);
+    expect(log()).toContainEqual(expect.objectContaining({ event: 'block', session: id, cause: 'timeout' }));
+    // 2.1.81 neither prints nor keeps the reason in a headless resume.
+    if (version !== '2.1.81') expect(said).toContain('no answer after');
+  });
+
+  test("the machine's file wins over the user's", async () => {
+    const { ask, guard, plugin, configure, home } = await guarded(version);
+    const acme = { provider: 'bedrock', env: { AWS_PROFILE: 'acme' } };
+    const machineFile = put(join(home.root, 'etc.json'), { boundaries: { acme: { ...acme, paths: [home.cwd] } } });
+    for (const bundle of ['register.js', 'command.cjs'])
+      tamper(
+        join(plugin, 'hooks', bundle),
+        /function machineFileOn\([^)]*\) \{/,
+        `return ${JSON.stringify(machineFile)};`,
+      );
+    configure({ mode: 'warn', boundaries: { acme } });
+    expect(await ask(guard)).toMatchObject({ sides: [], said: expect.stringContaining('This folder belongs to') });
   });
 
   test('a kill before the first reply leaves the conversation locked', async () => {

@@ -1,15 +1,15 @@
 // The command hooks as the client starts them: the shell line from hooks.json, with JSON on stdin.
 import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { filesUnder } from '../../src/client/home.js';
 import { scratchForTest } from '../support/host.js';
-import { PLUGIN, start } from '../support/scratch.js';
-import { BEDROCK } from './support.js';
+import { PLUGIN, type Scratch, start } from '../support/scratch.js';
+import { BEDROCK, put } from './support.js';
 
 function hooks() {
   const scratch = scratchForTest();
@@ -17,13 +17,15 @@ function hooks() {
   cpSync(PLUGIN, root, { recursive: true });
   const lineOf = (event: string): string =>
     JSON.parse(readFileSync(join(root, 'hooks/hooks.json'), 'utf8')).hooks[event][0].hooks[0].command;
-  async function fire(event: string, input: object | string, env = {}) {
+  /** With `clientArgs`, the hook's parent is a process with that command line. */
+  async function fire(event: string, input: object | string, env = {}, clientArgs?: string[]) {
     const body =
       typeof input === 'string'
         ? input
         : JSON.stringify({ session_id: 'one', transcript_path: '/projects/one.jsonl', cwd: scratch.cwd, ...input });
-    const { stdout, status } = await start(scratch, ['sh', '-c', lineOf(event)], {
-      env: { CLAUDE_PLUGIN_ROOT: root, ...env },
+    const shell = clientArgs ? ['sh -c "$LINE"; exit $?', 'claude', ...clientArgs] : [lineOf(event)];
+    const { stdout, status } = await start(scratch, ['sh', '-c', ...shell], {
+      env: { CLAUDE_PLUGIN_ROOT: root, LINE: lineOf(event), ...env },
       input: body,
     }).finished;
     expect(status).toBe(0);
@@ -106,4 +108,50 @@ test('an edit of CLAUDE.md gets a warning inside a boundary only', async () => {
   expect(await fire('PreToolUse', edit, BEDROCK)).toEqual({
     systemMessage: expect.stringContaining('sessions outside this boundary load'),
   });
+});
+
+/** A Bedrock conversation from before the install, and the ids of a session that has no transcript yet. */
+function sourceAndHeir({ env }: Scratch) {
+  const [source, heir] = [randomUUID(), randomUUID()].map((id) => ({
+    session_id: id,
+    transcript_path: join(env.CLAUDE_CONFIG_DIR, 'projects', 'work', `${id}.jsonl`),
+  }));
+  put(source.transcript_path, '{"type":"assistant","message":{"id":"msg_bdrk_01a"}}\n');
+  return { source, heir };
+}
+const HELD = { decision: 'block', reason: expect.stringContaining('belongs to AWS Bedrock') };
+
+test('a fork whose SessionStart was missed is still held, and a conversation after /clear is not', async () => {
+  const { fire, scratch } = hooks();
+  const { source, heir } = sourceAndHeir(scratch);
+  const args = ['--resume', source.session_id, '--fork-session'];
+  expect(await fire('UserPromptSubmit', heir, {}, args)).toEqual(HELD);
+  await fire('SessionStart', { source: 'clear' }, {}, args);
+  expect(await fire('UserPromptSubmit', {}, {}, args)).toEqual({});
+});
+
+test('a fork that starts under an invalid config is held once the config is mended', async () => {
+  const { fire, scratch, state } = hooks();
+  const { source, heir } = sourceAndHeir(scratch);
+  const config = put(join(state, 'boundaries.json'), '{');
+  await fire('SessionStart', { ...source, source: 'resume' }, { CLAUDE_ENV_FILE: `/env/${heir.session_id}/hook.sh` });
+  rmSync(config);
+  expect(await fire('UserPromptSubmit', heir)).toEqual(HELD);
+});
+
+test('a resume with no transcript at its path is found by its id, or else blocked', async () => {
+  const { fire, scratch } = hooks();
+  const { source, heir } = sourceAndHeir(scratch);
+  const elsewhere = { session_id: source.session_id };
+  for (const session of [elsewhere, heir]) await fire('SessionStart', { ...session, source: 'resume' });
+  expect(await fire('UserPromptSubmit', elsewhere)).toEqual(HELD);
+  expect((await fire('UserPromptSubmit', heir)).reason).toContain('which file it resumed');
+});
+
+test('a prompt that attaches a labelled transcript is blocked, and one that only names it is not', async () => {
+  const { fire, scratch } = hooks();
+  const path = sourceAndHeir(scratch).source.transcript_path;
+  for (const prompt of [`Sum up @${path}#L1-12.`, `@"${path}" please`])
+    expect((await fire('UserPromptSubmit', { prompt })).reason).toContain('another boundary');
+  expect(await fire('UserPromptSubmit', { prompt: `How big is ${path}? Ask @sam, and see @README.md` })).toEqual({});
 });

@@ -53,6 +53,7 @@ export async function guarded(version: keyof typeof CLIENTS = '2.1.358') {
 
   return {
     ...client,
+    version,
     plugin,
     guard,
     state,

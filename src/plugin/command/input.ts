@@ -11,6 +11,7 @@ export interface HookInput {
   cwd: string;
   /** Why a session starts, or which settings changed. */
   source: string | undefined;
+  prompt: string;
   tool: string;
   toolInput: unknown;
 }
@@ -47,5 +48,6 @@ export async function readHookInput(stream: NodeJS.ReadableStream): Promise<Hook
   if (!sessionId) throw badInput('has no session_id');
   if (transcript === undefined) throw badInput('has no transcript_path');
   const [cwd, tool] = [stringIn(input, 'cwd') ?? process.cwd(), stringIn(input, 'tool_name') ?? ''];
-  return { sessionId, transcript, cwd, source: stringIn(input, 'source'), tool, toolInput: input.tool_input };
+  const [source, prompt] = [stringIn(input, 'source'), stringIn(input, 'prompt') ?? ''];
+  return { sessionId, transcript, cwd, source, prompt, tool, toolInput: input.tool_input };
 }

@@ -1,10 +1,11 @@
 // What the hooks on the user's input check on top of the decision. Each returns the reason to refuse, if there is one.
 import { folderOf } from '../../boundary/path.js';
 import { unknownSwitches } from '../../boundary/provider.js';
-import { asWarning, judgeReload, object, switchNotice } from '../guard.js';
+import { projectsIn } from '../../state/transcripts.js';
+import { asWarning, judgeReload, object, type Ruling, switchNotice } from '../guard.js';
 import { judgeSend } from '../stores/peers.js';
 import { judgeRecall } from '../stores/recall.js';
-import { some } from '../stores/stores.js';
+import { type Stores, some } from '../stores/stores.js';
 import { judgeReads } from '../stores/tools.js';
 import type { Host } from './host.js';
 import type { LiveGuard } from './live-guard.js';
@@ -13,8 +14,17 @@ import type { LiveGuard } from './live-guard.js';
 export const WAYS_OUT = /^(exit|quit|clear|resume|help)$/;
 /** These upload the conversation to Anthropic, whatever the provider. */
 const UPLOADS = /^(feedback|bug|share)$/;
-/** These send parts of other conversations in the config folder, or offer to in a dialog that no hook hears. */
-const READS_ALL = /^(insights|team-onboarding|feedback|bug)$/;
+/**
+ * These send parts of other conversations, or offer to in a dialog that no hook hears. `days` is how far back they go
+ * in the project, by the time of each file. /insights has no such limit, and reads every project.
+ */
+const READS_OTHERS = new Map([
+  ['insights', Infinity],
+  ['team-onboarding', 30],
+  ['feedback', 7],
+  ['bug', 7],
+  ['share', 7],
+]);
 
 export async function greet(guard: LiveGuard, host: Host): Promise<void> {
   const block = await guard.rule(host, true);
@@ -56,19 +66,19 @@ export async function gateCommand(
       object(session, 'upload', `/${command} sends this conversation to Anthropic. Use it from an open one.`),
     );
   }
-  if (READS_ALL.test(command) && (await stores.holdsForeign(`${session.state.clientFolder}/projects`))) {
-    const next = 'Move them to their own folder with `cofferdam run BOUNDARY`.';
-    return guard.apply(
-      host,
-      session,
-      object(
-        session,
-        'store',
-        `/${command} can send your other conversations, and some belong to another boundary. ${next}`,
-      ),
-    );
-  }
-  return undefined;
+  return guard.apply(host, session, await judgeOthersRead(stores, command));
+}
+
+async function judgeOthersRead(stores: Stores, command: string): Promise<Ruling> {
+  const days = READS_OTHERS.get(command);
+  if (days === undefined) return {};
+  const { state, conversation } = stores.session;
+  const project = days < Infinity && conversation.transcript && folderOf(conversation.transcript);
+  const projects = project ? [project] : await projectsIn(state.files, state.clientFolder);
+  if (!(await stores.projectsHoldForeign(projects, days))) return {};
+  const which = project ? `this project's conversations of the last ${days} days` : 'your other conversations';
+  const next = `${project ? 'Use it in another folder, or move' : 'Move'} those out with \`cofferdam run BOUNDARY\`.`;
+  return object(stores.session, 'store', `/${command} can send ${which}, and some belong to another boundary. ${next}`);
 }
 
 /** /context sends the memory files themselves to be counted, past the hook that filters them. */

@@ -1,6 +1,5 @@
 // The client allows `$` only in direct calls and as an argument of a top-level function. This wraps it once a hook,
 // so that the rest of the module is ordinary code.
-import { stringIn } from '../../base/json.js';
 import type { Env } from '../../boundary/provider.js';
 import type { Stamp } from '../../boundary/row.js';
 import type { Files } from '../../state/files.js';
@@ -24,6 +23,7 @@ export interface Moment {
 export interface Host {
   files: Files;
   moment(): Promise<Moment>;
+  position(): Promise<Pick<Moment, 'sessionId' | 'cwd'>>;
   env(): Promise<Env>;
   setBaseUrls(urls: Env): Promise<void>;
   stamp(): Promise<unknown>;
@@ -78,6 +78,10 @@ export function hostOf($: Engine): Host {
   return {
     files: hostFiles($),
     moment: () => readMoment($),
+    async position() {
+      const [sessionId, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
+      return { sessionId, cwd };
+    },
     env: () => readEnv($),
     setBaseUrls: (urls) => writeBaseUrls($, urls),
     stamp: async () => (await $.state.get({ plugin: 'cofferdam', key: 'label' })).value,
@@ -95,7 +99,10 @@ export function hostOf($: Engine): Host {
       return { ...envIn(await $.settings.read()), ...Object.fromEntries(lines.map((line) => line.split('='))) };
     },
     setLive: (pid) => $.env.set('COFFERDAM_LIVE', pid),
-    memoryFolder: async () => stringIn(await $.settings.read(), 'autoMemoryDirectory'),
+    memoryFolder: async () => {
+      const folder = await $.settings.read({ key: 'autoMemoryDirectory' });
+      return typeof folder === 'string' ? folder : undefined;
+    },
     pinnedEnv: async () => ({
       ...envIn(await $.settings.read({ source: 'flag' })),
       ...envIn(await $.settings.read({ source: 'policy' })),

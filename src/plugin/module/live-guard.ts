@@ -48,6 +48,9 @@ export class LiveGuard {
   private standing: Standing | undefined;
   /** Swaps in progress. Nothing unlocks while the next conversation is unknown. */
   private swaps = 0;
+  private isLocked = false;
+  /** A prompt was just admitted, so the turn that it starts needs no second reading of the witnesses. */
+  private promptAdmitted = false;
   interactive = false;
 
   private binding(sessionId: string): Binding {
@@ -95,12 +98,15 @@ export class LiveGuard {
       this.binding(sessionId),
       { sessionId, transcript },
     ];
-    const [session, stamp] = await Promise.all([
+    const hear = async (): Promise<Witnessed> => {
+      const stamp = await host.stamp();
+      binding.known = { ...binding.known, stamp: stamp === undefined ? undefined : readStamp(stamp) };
+      return readHistory(state, conversation, binding.known);
+    };
+    let [session, history] = await Promise.all([
       openSession({ state, env: unlocked(moment.env), dialect: 'current', conversation, cwd, project }),
-      host.stamp(),
+      hear(),
     ]);
-    binding.known = { ...binding.known, stamp: stamp === undefined ? undefined : readStamp(stamp) };
-    let history = await readHistory(state, conversation, binding.known);
     const source = binding.traced ? undefined : await this.trace(host, session, binding, history);
     if (source) {
       binding.known = { ...binding.known, labels: source.labels, unknownOrigin: source.unknownOrigin };
@@ -113,7 +119,8 @@ export class LiveGuard {
 
   async setLock(host: Host, on: boolean): Promise<void> {
     const env = await host.env();
-    const wanted = on || this.swaps > 0 ? locked(env) : unlocked(env);
+    this.isLocked = on || this.swaps > 0;
+    const wanted = this.isLocked ? locked(env) : unlocked(env);
     if (!sameUrls(env, wanted)) await host.setBaseUrls(wanted);
   }
 
@@ -163,7 +170,8 @@ export class LiveGuard {
         allowed: !ruling.block,
         memoryFolder,
       };
-      await this.setLock(host, ruling.block !== undefined);
+      const staysOpen = !ruling.block && !this.isLocked && sameUrls(moment.env, session.env);
+      if (!staysOpen) await this.setLock(host, ruling.block !== undefined);
       host.status(
         ruling.block ? 'locked: nothing is sent' : boundary && `boundary ${describeLabel(labelOf(boundary))}`,
       );
@@ -182,6 +190,25 @@ export class LiveGuard {
   async ruleAgain(host: Host): Promise<string | undefined> {
     const unmoved = this.standing?.allowed && this.standing.key === keyFor(await host.moment());
     return unmoved ? undefined : this.rule(host);
+  }
+
+  /** Called when a prompt has passed `rule`. */
+  admitPrompt(): void {
+    this.promptAdmitted = true;
+  }
+
+  /** The decision at a turn's first request. A turn can also start with no prompt, as for a background task's result. */
+  ruleOnTurn(host: Host): Promise<string | undefined> {
+    const { promptAdmitted } = this;
+    this.promptAdmitted = false;
+    return promptAdmitted ? this.ruleAgain(host) : this.rule(host);
+  }
+
+  /** A tool call sends nothing, and the request after it is judged anew. So only the session and its folder are checked. */
+  async ruleOnTool(host: Host): Promise<string | undefined> {
+    const { sessionId, cwd } = await host.position();
+    const session = this.standing?.allowed ? this.standing.session : undefined;
+    return session?.conversation.sessionId === sessionId && session.cwd === cwd ? undefined : this.rule(host);
   }
 
   /** Decides without marking, for the moment before the client has loaded the conversation's stamp. */
@@ -219,6 +246,7 @@ export class LiveGuard {
 
   /** Records, in the conversation and beside it, that the turns so far ran under the guard. */
   async stampTurn(host: Host): Promise<void> {
+    this.promptAdmitted = false;
     if (!this.standing?.allowed) return;
     const { state, conversation, place } = this.session(host);
     const turn = { provider: place.provider, ...(place.boundary && { label: labelOf(place.boundary) }) };

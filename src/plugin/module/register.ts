@@ -71,7 +71,7 @@ function guardRequests(on: On, guard: LiveGuard): void {
   on('turn.step', async function* ($, e, next) {
     const host = hostOf($);
     const startsTurn = e.index === 0 && !e.agentId;
-    const block = await (startsTurn ? guard.rule(host) : guard.ruleAgain(host));
+    const block = await (startsTurn ? guard.ruleOnTurn(host) : guard.ruleAgain(host));
     if (block) return yield* refuseStep(e, block);
     if (startsTurn) await guard.stampTurn(host);
     return yield* next(e);
@@ -143,7 +143,9 @@ function guardInput(on: On, guard: LiveGuard): void {
 
   on('prompt.submit', async ($, e, next) => {
     const drop = await gatePrompt(guard, hostOf($), e.text, takeRecalled());
-    return drop ? { drop } : next(e);
+    if (drop) return { drop };
+    guard.admitPrompt();
+    return next(e);
   }).catch((_$, e, next) => (next.called ? next(e) : { drop: broke(next.error) }));
 
   on('command.run', async ($, e, next) => {

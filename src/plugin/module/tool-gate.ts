@@ -31,7 +31,7 @@ export async function runTool(
 ): Promise<ToolResult> {
   // It only shows a question, and our own question about adoption comes this way.
   if (call.tool === 'AskUserQuestion') return run();
-  const block = await guard.ruleAgain(host);
+  const block = await guard.ruleOnTool(host);
   if (block) return { deny: block };
   const stores = guard.stores(host);
   const { session } = stores;

@@ -4,7 +4,7 @@ import type { Label } from '../../boundary/label.js';
 import { below, folderOf, nameOf } from '../../boundary/path.js';
 import { readHistory } from '../../state/history.js';
 import type { Conversation } from '../../state/marks.js';
-import { boundaryFolders, conversationAt, findTranscripts } from '../../state/transcripts.js';
+import { boundaryFolders, conversationAt, transcriptsById, transcriptsIn } from '../../state/transcripts.js';
 import { type NoteView, viewNote } from '../../state/written.js';
 import { isForeign, type Session } from '../guard.js';
 
@@ -18,6 +18,9 @@ const STORES =
 const WILDCARD = /[*?[{]/;
 const HEAD_BYTES = 64 * 1024;
 const HISTORY_BYTES = 4_000_000;
+const DAY_MS = 86_400_000;
+/** Other programs' logs have a `sessionId` too, and are not worth reading to their end. */
+const CLIENT_ROW = /"parentUuid":|"type":"queue-operation"/;
 
 function matcherFor(pattern: string): RegExp {
   const source = pattern.replace(/\*\*\/?|[*?]|\[[^\]/]*\]|\{[^}/]*\}|[^\w/]/g, (token) => {
@@ -30,6 +33,7 @@ function matcherFor(pattern: string): RegExp {
 export class Stores {
   private readonly clientFolders: string[];
   private readonly verdicts = new Map<string, Promise<boolean>>();
+  private transcripts: Promise<Map<string, string[]>> | undefined;
 
   /** `noteFolders` are where settings have moved the auto memory. */
   constructor(
@@ -74,15 +78,21 @@ export class Stores {
 
   async sessionIsForeign(sessionId: string): Promise<boolean> {
     if (sessionId === this.session.conversation.sessionId) return false;
-    const verdict =
-      this.verdicts.get(`id ${sessionId}`) ??
-      findTranscripts(this.session.state, sessionId).then((paths) =>
-        some(paths.length > 0 ? paths : [undefined], (transcript) =>
-          this.conversationIsForeign({ sessionId, transcript }),
-        ),
-      );
-    this.verdicts.set(`id ${sessionId}`, verdict);
-    return verdict;
+    // Listed once, since an application's log can hold thousands of ids that look like a conversation's.
+    this.transcripts ??= transcriptsById(this.session.state);
+    const paths = (await this.transcripts).get(sessionId) ?? [undefined];
+    return some<string | undefined>(paths, (transcript) => this.conversationIsForeign({ sessionId, transcript }));
+  }
+
+  /** True when one of these projects has a conversation of another boundary that changed in the last `days`. */
+  async projectsHoldForeign(projects: readonly string[], days: number): Promise<boolean> {
+    const { files } = this.session.state;
+    const paths = (await Promise.all(projects.map((project) => transcriptsIn(files, project)))).flat();
+    return some(paths, async (path) => {
+      const facts = await files.stat(path);
+      const isRecent = facts !== undefined && Date.now() - facts.mtimeMs <= days * DAY_MS;
+      return isRecent && this.conversationIsForeign(conversationAt(path));
+    });
   }
 
   /** The newest prompts that the up arrow recalls, with the conversation that each was typed in. */
@@ -106,7 +116,10 @@ export class Stores {
       await this.session.state.files.read(path, 0, HEAD_BYTES).catch(() => undefined),
     );
     const sessionId = /"sessionId":"([\w-]+)"/.exec(head)?.[1];
-    if (!sessionId && this.inClientFolder(path) === undefined) return false;
+    if (this.inClientFolder(path) === undefined) {
+      if (!sessionId) return false;
+      if (!CLIENT_ROW.test(head)) return this.sessionIsForeign(sessionId);
+    }
     const ids = new Set([conversationAt(path).sessionId, ...(sessionId ? [sessionId] : [])]);
     return some([...ids], (id) => this.conversationIsForeign({ sessionId: id, transcript: path }));
   }
@@ -130,6 +143,7 @@ export class Stores {
   async filesAt(pattern: string): Promise<string[]> {
     const { files } = this.session.state;
     const wild = pattern.search(WILDCARD);
+    if (this.inClientFolder(pattern) === undefined && !this.isNote(pattern)) return [];
     const isPattern = wild >= 0 && !(await files.stat(pattern).catch(() => undefined));
     const matcher = isPattern ? matcherFor(pattern) : undefined;
     const walk = async (path: string, kind?: string): Promise<string[]> => {
