@@ -56,14 +56,15 @@ test("the system is read-only, and the host's homes, state and keys are not ther
   expect(new Set(withKey.map(({ line }) => line.split('/').at(-1)))).toEqual(new Set(['poll', 'ack']));
 });
 
-test('a session has no kernel keyring, which sessions would otherwise share', async (context) => {
+test('a session has no kernel keyring, log or vsock, which sessions would otherwise share', async (context) => {
   needs(context, existsSync('/usr/bin/perl'), 'Perl');
   const { startWorker, open } = await deploy(context);
   startWorker(['--network', 'none']);
-  const keyctl = process.arch === 'x64' ? 250 : 219;
-  const script = `syscall(${keyctl}, 0, -3, 0); print $!+0, " "; socket(S, 40, 1, 0); print $!+0, " ", socket(T, 2, 1, 0)`;
+  const [keyctl, syslog] = process.arch === 'x64' ? [250, 103] : [219, 116];
+  const script = `syscall(${keyctl}, 0, -3, 0); print $!+0, " "; $! = 0; syscall(${syslog}, 10, 0, 0); print $!+0, " ";
+    socket(S, 40, 1, 0); print $!+0, " ", socket(T, 2, 1, 0)`;
   const ENOSYS = 38;
-  expect(await (await open()).bash(`perl -e '${script}'`)).toBe(`${ENOSYS} ${ENOSYS} 1`);
+  expect(await (await open()).bash(`perl -e '${script}'`)).toBe(`${ENOSYS} ${ENOSYS} ${ENOSYS} 1`);
 });
 
 test('skills, memory stores and outputs work, and the log holds none of their content', async (context) => {

@@ -1,16 +1,18 @@
 // A seccomp filter for the kernel facilities that namespaces do not divide, so that sessions could meet in them:
-// keyrings, which every child of one service inherits, and vsock. io_uring can open a socket without `socket`.
+// keyrings, which every child of one service inherits; vsock; and the kernel's log, which names the programs of any
+// session that crash. io_uring can open a socket without `socket`.
 
 interface Syscalls {
   auditArch: number;
   socket: number;
+  syslog: number;
   /** add_key, request_key and keyctl. */
   keyrings: number[];
 }
 
 const SYSCALLS: Partial<Record<NodeJS.Architecture, Syscalls>> = {
-  x64: { auditArch: 0xc000003e, socket: 41, keyrings: [248, 249, 250] },
-  arm64: { auditArch: 0xc00000b7, socket: 198, keyrings: [217, 218, 219] },
+  x64: { auditArch: 0xc000003e, socket: 41, syslog: 103, keyrings: [248, 249, 250] },
+  arm64: { auditArch: 0xc00000b7, socket: 198, syslog: 116, keyrings: [217, 218, 219] },
 };
 const IO_URING_SETUP = 425;
 const FIRST_X32_CALL = 0x40000000;
@@ -34,7 +36,7 @@ export function seccompFilter(arch: NodeJS.Architecture): Buffer | undefined {
     [OP.ifEqual, calls.auditArch, 'next', 'deny'],
     [OP.load, FIELD.call],
     [OP.ifAtLeast, FIRST_X32_CALL, 'deny'],
-    ...[...calls.keyrings, IO_URING_SETUP].map((call): Instruction => [OP.ifEqual, call, 'deny']),
+    ...[...calls.keyrings, calls.syslog, IO_URING_SETUP].map((call): Instruction => [OP.ifEqual, call, 'deny']),
     [OP.ifEqual, calls.socket, 'next', 'allow'],
     [OP.load, FIELD.firstArgument],
     [OP.ifEqual, AF_VSOCK, 'deny'],
