@@ -1,12 +1,18 @@
 // The metadata that marks a session as ours. It is all that `cofferdam cleanup` has to go by, so it has a version.
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { codeOf } from '../../base/errors.js';
 
 type Metadata = Readonly<Record<string, string>>;
 
-const machine = (): string => createHash('sha256').update(hostname()).digest('hex').slice(0, 16);
+const BOOT_ID = '/proc/sys/kernel/random/boot_id';
+
+/** A name alone will not do: machines made from one image, such as CI runners, share theirs. */
+function machine(): string {
+  const boot = existsSync(BOOT_ID) ? readFileSync(BOOT_ID, 'utf8') : '';
+  return createHash('sha256').update(`${hostname()}${boot}`).digest('hex').slice(0, 16);
+}
 
 /** When a live process started, where /proc tells. It tells a process from a later one with the same id. */
 function startOf(pid: number): string {
