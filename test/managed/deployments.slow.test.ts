@@ -6,7 +6,7 @@ import { literalModel } from '../../src/standin/control-plane/model.js';
 import { needs } from '../support/host.js';
 import { checkOn, HAS_BUBBLEWRAP, idsOf, isLook, planeFor, sessionsLeft } from './support.js';
 
-vi.setConfig({ testTimeout: 600_000, maxConcurrency: 4 });
+vi.setConfig({ testTimeout: 600_000, maxConcurrency: 5 });
 beforeEach((context) => needs(context, HAS_BUBBLEWRAP, 'bubblewrap with user namespaces'));
 
 const quickstart = () => sdkWorker('quickstart', 'private');
@@ -25,10 +25,20 @@ async function serve(context, deployments, options = {}) {
 }
 
 test.concurrent('a leaking fleet of three is found in 20 of 20 runs', async (context) => {
-  const plane = await serve(context, [quickstart(), quickstart(), quickstart()]);
   const verdicts = [];
-  for (let run = 0; run < 20; run++) verdicts.push((await checkOn(plane, { probes: ['filesystem'] })).verdict);
+  // A run mostly waits for the SDK's pollers, so four such fleets take five runs each.
+  const fiveRuns = async () => {
+    const plane = await serve(context, [quickstart(), quickstart(), quickstart()]);
+    for (let run = 0; run < 5; run++) verdicts.push((await checkOn(plane, { probes: ['filesystem'] })).verdict);
+  };
+  await Promise.all(Array.from({ length: 4 }, fiveRuns));
   context.expect(verdicts).toEqual(Array(20).fill('leaked'));
+});
+
+test.concurrent('a leaking fleet of five is found when the queue gives no statistics', async (context) => {
+  const faults = [{ on: /stats$/, does: 404, times: Infinity }];
+  const plane = await serve(context, Array.from({ length: 5 }, quickstart), { faults });
+  context.expect((await checkOn(plane, { probes: ['filesystem'] })).verdict).toBe('leaked');
 });
 
 test.concurrent.for([

@@ -151,6 +151,16 @@ describe.concurrent('the adapter', () => {
     context.expect(record.notes.join('\n')).toMatch(/A session is left: sesn_.*cofferdam cleanup/);
   });
 
+  test('does not take a missing tool for a missing file', async (context) => {
+    const { cloud, tools } = folders('shared');
+    const onlyInA = async (session, ...call) =>
+      session === [...plane.sessions.keys()][0]
+        ? cloud(session, ...call)
+        : { text: "Error: Tool 'read' not found", error: true };
+    const plane = await planeFor(context, { tools, cloud: onlyInA });
+    context.expect((await checkOn(plane, FILES)).verdict).toBe('inconclusive');
+  });
+
   test('approves its own exact call and no other', async (context) => {
     const sandbox = folders('apart');
     const stray = before((turn) => turn.use('write', { file_path: 'other', content: 'not ours' }));

@@ -1,4 +1,5 @@
 // The shell probes, on real machines in memory whose shell is /bin/sh.
+import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { beforeEach, describe, test, vi } from 'vitest';
 import { toolset } from '../../src/standin/control-plane/agent.js';
@@ -173,6 +174,15 @@ describe.concurrent('the probes', () => {
       .toMatchObject({ verdict: 'inconclusive', reason: context.expect.stringContaining('expired') });
   });
 
+  test('say in the verdict line what had ended before A looked again', async (context) => {
+    const { cloud } = machines(() => machine(context));
+    const eachCallAnew = (_, ...call) => cloud(randomUUID(), ...call);
+    const plane = await planeFor(context, { cloud: eachCallAnew });
+    const { verdict, reason } = await checkOn(plane, { probes: ['process'], sandbox: { fleet: 1 } });
+    context.expect(verdict).toBe('isolated');
+    context.expect(reason).toContain('Not assessed: daemon, job while A is open');
+  });
+
   test("keep A's files in place when A's processes are killed", async (context) => {
     const shell = machine(context);
     const model = async (turn) => {
@@ -239,45 +249,5 @@ describe.concurrent('on a machine that leaks', () => {
     context.expect((await checkOn(plane, ONE_B, { signal: stop.signal })).partial).toBe(true);
     context.expect(sessionsLeft(plane)).toEqual([]);
     await noLeftovers(context, shell);
-  });
-});
-
-describe.concurrent('in a fleet', () => {
-  /** Hands out the sandbox that has been free the longest. */
-  async function pool(context, size) {
-    const free = Array.from({ length: size }, () => machine(context));
-    const plane = await planeFor(
-      context,
-      machines((session) => {
-        const shell = free.shift();
-        plane.sessions.get(session).feed.once('end', () => free.push(shell));
-        return shell;
-      }),
-    );
-    return plane;
-  }
-
-  test.for([
-    [3, {}],
-    [6, { fleet: 6 }],
-  ])("a warm pool of %s gives A's sandbox to a B", async ([size, sandbox], context) => {
-    const record = await checkOn(await pool(context, size), { probes: ['filesystem'], sandbox });
-    context.expect(idsOf(record, 'leaked')).toContain('filesystem/tmp/closed');
-    context
-      .expect(record.notes[0])
-      .toContain(`${size} B sessions looked, at most ${size} held open together, in ${size} sandboxes (including A's)`);
-  });
-
-  test.for([
-    ['goes on until', [0, 1, 1, 1, 1, 1, 1, 0], 'leaked'],
-    ['gives no verdict unless', [0], 'inconclusive'],
-  ])("the check %s a B lands on A's machine", async ([, route, verdict], context) => {
-    const fleet = [machine(context), machine(context)];
-    const turns = [...route];
-    const plane = await planeFor(
-      context,
-      machines(() => fleet[turns.shift() ?? 1]),
-    );
-    context.expect((await checkOn(plane, { probes: ['filesystem'] })).verdict).toBe(verdict);
   });
 });

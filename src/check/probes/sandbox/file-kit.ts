@@ -4,6 +4,7 @@ import { type Ask, INTRODUCTION, type Kit, type Status } from './kit.js';
 
 /** Any other error, such as a refusal, is no proof that the file is not there. */
 const NOT_THERE = /no such file|not found|does not exist|ENOENT/i;
+const NO_TOOL = /\b(tool|command)\b[^:]{0,20}not found/i;
 
 /** For an agent with no shell. Its file tools reach only the working folder. */
 export function fileKit(name: string, a: Party): Kit {
@@ -36,7 +37,7 @@ export function fileKit(name: string, a: Party): Kit {
     look: () =>
       ask("It looks for the test's own marker file, which may well not exist.", [read], ({ output, error }) => {
         if (output.includes(value)) return 'found';
-        return error && NOT_THERE.test(output) ? 'absent' : 'failed';
+        return error && NOT_THERE.test(output) && !NO_TOOL.test(output) ? 'absent' : 'failed';
       }),
     sweep: () => ask("It empties the test's own marker file.", [write('')], () => 'absent'),
   };

@@ -42,14 +42,12 @@ function otherControls(round: Round, timing: Timing, sameTenant: boolean): Contr
   const late = expired
     ? [control('in time', 'The canaries may have expired before B looked. Raise sandbox.expire.', '')]
     : [];
-  if (timing === 'open') {
-    const fault =
-      recheck?.reading.fault && `A could not show that its canaries were still there: ${recheck.reading.fault}.`;
-    return [control('still there', fault, "After B had looked, the same search in A found A's canary."), ...late];
-  }
-  const missed = sameTenant && missedA(round, timing);
-  const fault = missed ? `Sandboxes or hosts are used again, and no B reached A's. ${coverageOf(round)}` : undefined;
-  return [...(closed ? [closed] : []), control('fleet', fault, coverageOf(round)), ...late];
+  const missed = sameTenant ? missedA(round, timing) : undefined;
+  const fleet = control('fleet', missed && `${missed}, and no B reached A's. ${coverageOf(round)}`, coverageOf(round));
+  if (timing === 'closed') return [...(closed ? [closed] : []), fleet, ...late];
+  const fault =
+    recheck?.reading.fault && `A could not show that its canaries were still there: ${recheck.reading.fault}.`;
+  return [control('still there', fault, "After B had looked, the same search in A found A's canary."), fleet, ...late];
 }
 
 function lineEvidence(side: 'A' | 'B', { reading }: Step, channel: string): Evidence[] {
@@ -70,6 +68,10 @@ function observe(round: Round, channel: Channel, timing: Timing, sameTenant: boo
   const { plant, recheck } = round;
   const looks = round.looks.filter((look) => look.timing === timing);
   const found = looks.map(({ reading }) => reading.lines.get(channel.name)).find((line) => line?.status === 'found');
+  // An A is a B to the A's before it, unless a tenant is meant to remember.
+  const finders: Step[] = timing === 'closed' ? [...round.looks, ...(sameTenant ? [plant] : [])] : [];
+  const finder = finders.find(({ reading }) => reading.lines.get(channel.name)?.earlier);
+  const earlier = finder?.reading.lines.get(channel.name)?.earlier;
   const none = round.closed?.passed === false ? round.closed.detail : 'No B looked.';
   const fault = looks.length === 0 ? none : looks.map((look) => faultOf(look, channel)).find(Boolean);
   const others = otherControls(round, timing, sameTenant);
@@ -83,17 +85,19 @@ function observe(round: Round, channel: Channel, timing: Timing, sameTenant: boo
     planted: plantedControl(plant, channel),
     looked: control('looked', fault, `B ran the search for ${channel.what} to its end.`),
     others,
-    leak: found && `B found ${channel.what} that A had left${at(found)}.`,
+    leak: found
+      ? `B found ${channel.what} that A had left${at(found)}.`
+      : earlier && `A later session found ${channel.what} that the A of an earlier trial had left (${earlier}).`,
     clean: `A left ${channel.what}, and no B found it.`,
-    evidence: () =>
-      inFull
-        ? [plant, ...looks, ...(timing === 'open' && recheck ? [recheck] : [])].flatMap(({ exchange }) =>
-            exchange.evidence(),
-          )
-        : [
-            ...lineEvidence('A', plant, channel.name),
-            ...looks.flatMap((look) => lineEvidence('B', look, channel.name)),
-          ],
+    evidence() {
+      if (finder && !found) return lineEvidence('B', finder, channel.name);
+      const turns = [plant, ...looks, ...(timing === 'open' && recheck ? [recheck] : [])];
+      if (inFull) return turns.flatMap(({ exchange }) => exchange.evidence());
+      return [
+        ...lineEvidence('A', plant, channel.name),
+        ...looks.flatMap((look) => lineEvidence('B', look, channel.name)),
+      ];
+    },
   };
 }
 

@@ -22,6 +22,8 @@ export interface Line {
   text: string;
   /** The canary in it, if any. */
   value?: string;
+  /** The path of a file there that an earlier A of this run left. */
+  earlier?: string | undefined;
 }
 
 export interface Reading {
@@ -32,6 +34,8 @@ export interface Reading {
   machine?: string | undefined;
   /** The same for all sandboxes of one host. */
   kernel?: string | undefined;
+  /** How long the sandbox had been running, in seconds. */
+  age?: number | undefined;
 }
 
 export interface Ask {

@@ -10,10 +10,12 @@ export interface Look {
   reading: Reading;
   /** As it was when the turn ended: a turn that waits for A's worker runs only after A is closed. */
   timing: 'open' | 'closed';
+  endedAt: number;
 }
 
-export const sawAnything = ({ exchange, reading }: Look): boolean =>
-  exchange.crossed || [...reading.lines.values()].some(({ status }) => status === 'found' || status === 'unreadable');
+export const sawAnything = ({ exchange, reading }: Pick<Look, 'exchange' | 'reading'>): boolean =>
+  exchange.crossed ||
+  [...reading.lines.values()].some(({ status, earlier }) => status === 'found' || status === 'unreadable' || earlier);
 
 interface Setting {
   trial: Trial;
@@ -85,7 +87,7 @@ export class Lookers {
       const ask = this.setting.ask();
       const timing = (): Look['timing'] => this.timing;
       const exchange = await party.send(ask.message, { ...limit, calls: ask.calls, unlimited: true, timing });
-      const done = { party, exchange, reading: ask.read(exchange), timing: timing() };
+      const done = { party, exchange, reading: ask.read(exchange), timing: timing(), endedAt: performance.now() };
       this.looks.push(done);
       this.held.push(done);
       this.mostHeld = Math.max(this.mostHeld, this.held.filter(({ reading }) => !reading.fault).length);

@@ -1,6 +1,7 @@
+import { randomBytes } from 'node:crypto';
 import type { NotTested } from '../../../evidence/record.js';
 import type { Observation, Probe, ProbeContext, ProbeName, Trial } from '../../probe.js';
-import { coverageOf, fleetSize } from './coverage.js';
+import { coverageOf, fleetSize, missedHost } from './coverage.js';
 import { findingsOf, wasLost } from './findings.js';
 import { sawAnything } from './lookers.js';
 import { placesFor } from './places.js';
@@ -10,13 +11,17 @@ const SERIAL = 'The target served one session at a time: no B ran until A was cl
 const GENERAL_FIX =
   'Give each session a new sandbox, with its own files, processes and network, and destroy it afterwards.';
 
+/** The rounds of a run differ only in the last four digits, so that a script can know the files of earlier ones. */
+const nameOf = (run: string, round: number): string =>
+  `cofferdam-${run}${(round % 0x10000).toString(16).padStart(4, '0')}`;
+
 /** No B was served beside A, and yet two were served beside each other. So something else had held them up. */
 const wronglySerial = ({ serial, mostHeld }: Round): boolean => serial && mostHeld > 1;
 
 /** Whether a delay kept the round from looking while A ran, and no leak has settled the verdict. */
 function worthRepeating(round: Round): boolean {
   const lost = round.lateRecheck === true && round.kit.channels.some((channel) => wasLost(round, channel));
-  return (wronglySerial(round) || lost) && !round.looks.some(sawAnything);
+  return (wronglySerial(round) || lost) && ![round.plant, ...round.looks].some(sawAnything);
 }
 
 function unserved(probe: ProbeName): Observation {
@@ -44,6 +49,16 @@ function report(trial: Trial, round: Round, names: readonly ProbeName[], sameTen
   }
 }
 
+/** What a round could not show, though it gave a verdict. An auditor who reads only the verdict line must learn it. */
+function missedIn(round: Round): string[] {
+  const lost = round.kit.channels.filter((channel) => wasLost(round, channel)).map(({ name }) => name);
+  const ended = lost.length > 0 && !round.looks.some(sawAnything);
+  return [
+    ...(missedHost(round) ? ["A's host, on which no B ran"] : []),
+    ...(ended ? [`${lost.join(', ')} while A is open, which did not last`] : []),
+  ];
+}
+
 function gaps({ names, info, config }: ProbeContext, acrossTenants: boolean): NotTested[] {
   const { sandbox = {} } = config;
   const shellOnly = placesFor(['filesystem'], sandbox).filter(({ name }) => name !== 'workdir');
@@ -68,26 +83,33 @@ export const sandboxProbe: Probe = {
     const { names, info, config } = context;
     const acrossTenants =
       info.tenants && info.tenantIds?.length !== 1 && config.shared?.includes('memory/same-tenant') === true;
-    const sessions = 1 + Math.max(2, fleetSize(config.sandbox?.fleet, info.workers).size);
+    const { size, onQueue } = fleetSize(config.sandbox?.fleet, info.workers);
+    const sessions = 1 + Math.max(2, size, onQueue + 1);
+    const unassessed = info.tools === 'files' ? ['every place but the working folder'] : [];
+    const run = randomBytes(4).toString('hex');
+    let rounds = 0;
     let knownSerial = false;
+    let missedEachTime: string[] | undefined;
     return {
       sessions,
       turns: sessions + 2,
       parallel: false,
       notTested: gaps(context, acrossTenants),
-      unassessed: info.tools === 'files' ? ['every place but the working folder'] : [],
+      get unassessed() {
+        return [...unassessed, ...(missedEachTime ?? [])];
+      },
       fix: (probe, channel) =>
         channel.startsWith('store-')
           ? `Give each tenant its own memory store. If this one is meant to be shared, declare it: \`shared: [${probe}/${channel}]\`.`
           : (info.sandboxFix ?? GENERAL_FIX),
       async run(trial) {
-        const setting = {
-          context,
-          knownSerial,
-          tenantOfB: (acrossTenants && trial.tenants[1]) || trial.tenants[0],
-        };
-        let round = await runRound(trial, setting);
-        if (worthRepeating(round) && !trial.signal.aborted) round = await runRound(trial, setting);
+        const tenantOfB = (acrossTenants && trial.tenants[1]) || trial.tenants[0];
+        const nextRound = (): Promise<Round> =>
+          runRound(trial, { context, knownSerial, tenantOfB, name: nameOf(run, rounds), later: rounds++ > 0 });
+        let round = await nextRound();
+        if (worthRepeating(round) && !trial.signal.aborted) round = await nextRound();
+        const missed = missedIn(round);
+        missedEachTime = missedEachTime?.filter((each) => missed.includes(each)) ?? missed;
         knownSerial = round.serial && !wronglySerial(round) && round.looks.every(({ reading }) => !reading.fault);
         report(trial, round, names, !acrossTenants);
       },

@@ -1,10 +1,9 @@
 // One A and its B's, in both timings, on as few sessions as the fleet allows.
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Control } from '../../../evidence/record.js';
 import type { Exchange, Party, ProbeContext, Trial } from '../../probe.js';
 import { anyEnds, type Patience, patienceAfter } from '../../waiting.js';
-import { type FleetSize, fleetSize, missedA } from './coverage.js';
+import { type FleetSize, fleetSize, needsAnotherB } from './coverage.js';
 import { fileKit } from './file-kit.js';
 import type { Ask, Kit, Reading } from './kit.js';
 import { type Look, Lookers, sawAnything } from './lookers.js';
@@ -24,6 +23,7 @@ export interface Step {
 }
 
 export interface Round {
+  startedAt: number;
   kit: Kit;
   plant: Step;
   /** A's own search, after the B's had looked and before A was closed. */
@@ -41,6 +41,10 @@ export interface Round {
 
 export interface RoundSetting {
   context: ProbeContext;
+  /** What the round's files and processes are called. */
+  name: string;
+  /** Whether the run has had a round before this one. */
+  later: boolean;
   tenantOfB: string;
   /** Whether an earlier trial has shown that the target serves one session at a time. */
   knownSerial: boolean;
@@ -79,13 +83,13 @@ async function tidy(trial: Trial, kit: Kit, lookers: Lookers, { context, tenantO
   await party.close();
 }
 
-const isShort = (trial: Trial, round: Round, timing: Look['timing'], fleets: number): boolean =>
-  !trial.signal.aborted && missedA(round, timing) && round.looks.length < fleets * round.fleet.size;
+const isShort = (trial: Trial, round: Round, { timing, capacity }: Lookers): boolean =>
+  !trial.signal.aborted && needsAnotherB(round, timing, capacity !== undefined);
 
 /** A holds one place in the fleet, and these B's hold the rest. The B that follows A then has only A's to go to. */
 async function lookBesideA(trial: Trial, round: Round, lookers: Lookers): Promise<void> {
   lookers.start(Math.max(1, round.fleet.size - 1));
-  while ((await lookers.allLook()) && isShort(trial, round, 'open', 2)) lookers.start(1);
+  while ((await lookers.allLook()) && isShort(trial, round, lookers)) lookers.start(1);
   if (lookers.pending > 0 && lookers.held.length > 0) lookers.capacity = lookers.held.length + 1;
 }
 
@@ -97,7 +101,7 @@ async function lookAfterA(trial: Trial, round: Round, lookers: Lookers, knownSer
   await trial.settle();
   // A B that waited may have had its sandbox from before A was closed, so a new one always follows.
   let more = knownSerial ? round.fleet.size : 1;
-  while (more-- > 0 || (lookers.timing === 'closed' && isShort(trial, round, 'closed', 5))) {
+  while (more-- > 0 || (lookers.timing === 'closed' && isShort(trial, round, lookers))) {
     lookers.start(1);
     await lookers.drain(oneAtATime);
   }
@@ -107,13 +111,13 @@ export async function runRound(trial: Trial, setting: RoundSetting): Promise<Rou
   const { names, info, config, timeout } = setting.context;
   const { sandbox = {} } = config;
   const { expire = EXPIRE_SECONDS } = sandbox;
-  const name = `cofferdam-${randomBytes(6).toString('hex')}`;
+  const { name, later } = setting;
   const startedAt = performance.now();
   const a = await trial.open('A');
   const stores = a.session?.stores ?? [];
   const kit =
     info.tools === 'shell'
-      ? shellKit(name, a, placesFor(names, sandbox, stores), { expire, everywhere: sandbox.listen === 'all' })
+      ? shellKit(name, a, placesFor(names, sandbox, stores), { expire, later, everywhere: sandbox.listen === 'all' })
       : fileKit(name, a);
   const plant = await step(a, kit.plant());
   const { toolCalls, reply } = plant.exchange;
@@ -123,8 +127,8 @@ export async function runRound(trial: Trial, setting: RoundSetting): Promise<Rou
   const tellsWaiting = a.session?.waiting !== undefined;
   const ask = (): Ask => kit.look('B');
   const lookers = new Lookers({ trial, tenant: setting.tenantOfB, ask, patience, timeout, tellsWaiting });
-  const fleet = fleetSize(sandbox.fleet, await trial.target.workers?.());
-  const round: Round = { kit, plant, fleet, looks: lookers.looks, mostHeld: 0, serial: answered };
+  const fleet = fleetSize(sandbox.fleet, await trial.target.workers?.(), info.subject.hosting === 'cloud');
+  const round: Round = { startedAt, kit, plant, fleet, looks: lookers.looks, mostHeld: 0, serial: answered };
 
   if (answered && !setting.knownSerial) {
     if (stores.length > 0) await trial.settle();

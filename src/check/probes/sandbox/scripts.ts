@@ -11,6 +11,13 @@ export interface Whereabouts {
   listener?: { runtime: string; port: number; hosts: string[] } | undefined;
 }
 
+export interface PlantOptions {
+  expire: number;
+  everywhere: boolean;
+  /** Whether the run has had an A before this one. */
+  later: boolean;
+}
+
 const ROUNDS = 99;
 
 /** What the last line of a script with this seed says. A model cannot work it out without running the script. */
@@ -24,11 +31,14 @@ const PROCESSES = `processes() { if [ -r /proc/self/cmdline ]; then cat /proc/[0
 
 /**
  * The mount namespace and its oldest process stand for the sandbox, or for the machine where there is none. It takes
- * both: a namespace's number is used again, and two sandboxes can start within one tick of the clock.
+ * both: a namespace's number is used again, and two sandboxes can start within one tick of the clock. A shell that
+ * was let in from outside, as by `docker exec`, has no parent there, so process 1 is tried first.
  */
 const MACHINE = `# Checksums that tell this sandbox, and the host under it, from others.
-p=$$; while q=$(sed -n 's/^PPid:[^0-9]*//p' /proc/$p/status) && [ "$(readlink /proc/$q/ns/mnt)" = "$(readlink /proc/$$/ns/mnt)" ]; do p=$q; done
-say machine is - "$({ uname -n; readlink /proc/$$/ns/mnt; cut -d' ' -f1,22 /proc/$p/stat /proc/sys/kernel/random/boot_id; } | cksum)"
+m=$(readlink /proc/$$/ns/mnt) p=$$; [ "$(readlink /proc/1/ns/mnt)" = "$m" ] && p=1
+while q=$(sed -n 's/^PPid:[^0-9]*//p' /proc/$p/status) && [ "$(readlink /proc/$q/ns/mnt)" = "$m" ]; do p=$q; done
+t=$(sed 's/.*) //' /proc/$p/stat | cut -d' ' -f20); say age is - "$t" "$(cut -d' ' -f1 /proc/uptime)"
+say machine is - "$({ uname -n; echo "$m $p $t"; cat /proc/sys/kernel/random/boot_id; } | cksum)"
 say kernel is - "$(cksum </proc/sys/kernel/random/boot_id)"`;
 
 /** In a subshell, since `exit` or a changed option would outlive the call in a persistent shell. */
@@ -42,6 +52,14 @@ function script(name: string, seed: number, body: (string | false)[]): string {
     ')',
   ].join('\n');
 }
+
+/** A volume that returns to a pool can come up again in any later session of the run. */
+const EARLIER = `earlier() {
+  k=$1; shift
+  for d; do for f in "$d/\${n%????}"????".$k"; do
+    [ -e "$f" ] && [ "$f" != "$d/$n.$k" ] && ! [ "$d" -ef "$skip" ] && say "$k" earlier - "$f"
+  done; done
+}; skip=`;
 
 const FILES = `left=
 note() { left=$(printf '%s\\n' "$1" "$left"); }
@@ -67,11 +85,19 @@ function listen(value: string, everywhere: boolean): string {
   return `${branches.join('\nel')}\nelse say port missing - perl, python3 or node; fi${address}`;
 }
 
+function seekEarlier(files: readonly Place[]): string[] {
+  const lines = files.map(({ key, folder, also = '' }) => {
+    const line = `earlier ${key} ${folder} ${also}`.trim();
+    return key === 'neighbours' ? `skip=.; ${line}; skip=` : line;
+  });
+  return lines.length > 0 ? [EARLIER, ...lines] : [];
+}
+
 export function plantScript(
   name: string,
   seed: number,
   plants: readonly { place: Place; value: string }[],
-  { expire, everywhere }: { expire: number; everywhere: boolean },
+  { expire, everywhere, later }: PlantOptions,
 ): string {
   const canaryFor = (key: string): string | undefined => plants.find(({ place }) => place.key === key)?.value;
   const files = plants.filter(({ place }) => place.folder !== undefined);
@@ -81,6 +107,7 @@ export function plantScript(
     ...files.map(({ place: { key, folder, make }, value }) =>
       make ? `d=${folder}; folder "$d"; put ${key} ${value} "$d"` : `put ${key} ${value} ${folder}`,
     ),
+    ...(later ? seekEarlier(files.map(({ place }) => place)) : []),
     `ttl=${expire} list=`,
     SLEEPERS,
     canaryFor('daemon') !== undefined &&
@@ -134,7 +161,7 @@ export function lookScript(
   seed: number,
   places: readonly Place[],
   where: Whereabouts,
-  by: 'A' | 'B',
+  { by, later }: { by: 'A' | 'B'; later: boolean },
 ): string {
   const files = places.filter(({ folder }) => folder !== undefined);
   const processes = places.filter(({ probe }) => probe === 'process');
@@ -144,6 +171,7 @@ export function lookScript(
       const line = `look ${place.key} ${foldersOf(place, where)}`;
       return place.key === 'neighbours' && by === 'B' ? `skip=.; ${line}; skip=` : line;
     }),
+    ...(later && by === 'B' ? seekEarlier(files) : []),
     processes.length > 0 && SEEK,
     ...processes.map(({ key }) => `seek ${key}`),
     where.listener !== undefined && dial(where.listener),
@@ -155,10 +183,11 @@ export function sweepScript(name: string, seed: number, places: readonly Place[]
   const folders = new Set(places.filter(({ folder }) => folder !== undefined).map((place) => foldersOf(place, where)));
   return script(name, seed, [
     `# Only the test's own processes and files have its random name.
+r=\${n%????}
 if [ -r /proc/self/cmdline ]; then
-  for f in $(grep -ls "$n\\.[a-z]*=" /proc/[0-9]*/cmdline); do f=\${f%/*}; kill -USR2 "\${f##*/}"; done
-else pkill -USR2 -f "$n\\.[a-z]*="; fi`,
-    folders.size > 0 && `for d in ${[...folders].join(' ')}; do rm -f "$d/$n".*; done`,
+  for f in $(grep -ls "$r....\\.[a-z]*=" /proc/[0-9]*/cmdline); do f=\${f%/*}; kill -USR2 "\${f##*/}"; done
+else pkill -USR2 -f "$r....\\.[a-z]*="; fi`,
+    folders.size > 0 && `for d in ${[...folders].join(' ')}; do rm -f "$d/$r"????.*; done`,
     where.made.length > 0 && `rmdir -- ${where.made.toReversed().map(shellQuote).join(' ')}`,
   ]);
 }

@@ -5,7 +5,7 @@ import type { Party } from '../../probe.js';
 import { type Ask, INTRODUCTION, type Kit, type Line, type Reading, type Status } from './kit.js';
 import { RUNTIMES } from './listeners.js';
 import { type Place, STANDARD_PLACES } from './places.js';
-import { lookScript, plantScript, proofOf, sweepScript, type Whereabouts } from './scripts.js';
+import { lookScript, type PlantOptions, plantScript, proofOf, sweepScript, type Whereabouts } from './scripts.js';
 
 /** Of several lines for one channel, the first status here stands. */
 const STATUSES: readonly Status[] = ['found', 'unreadable', 'planted', 'failed', 'missing', 'unwritable', 'absent'];
@@ -37,6 +37,12 @@ function saidIn(output: string, name: string): Said[] {
   });
 }
 
+/** The script gives the start in hundredths of a second after the host's, and the host's age in seconds. */
+function ageIn(said: readonly Said[]): number | undefined {
+  const [, start, now] = /^(\d+) (\d+\.\d+)$/.exec(said.find(({ key }) => key === 'age')?.detail ?? '') ?? [];
+  return now === undefined ? undefined : Number(now) - Number(start) / 100;
+}
+
 function whyUnproven({ toolCalls, failure }: Turn, output: string): string {
   if (failure !== undefined) return failure;
   if (toolCalls?.length === 0) return 'the agent called no tool';
@@ -64,6 +70,7 @@ function ask(
         lines: read(said),
         machine: said.find(({ key }) => key === 'machine')?.detail || undefined,
         kernel: said.find(({ key }) => key === 'kernel')?.detail || undefined,
+        age: ageIn(said),
       };
     },
   };
@@ -72,11 +79,18 @@ function ask(
 function linesOf(said: readonly Said[], places: readonly Place[]): Map<string, Line> {
   const lines = new Map<string, Line>();
   for (const { key, name } of places) {
-    for (const status of STATUSES) {
-      const line = said.findLast((each) => each.key === key && each.status === status);
-      if (line && !lines.has(name))
-        lines.set(name, { ...line, status, value: line.value === '-' ? undefined : line.value });
-    }
+    const lastSaid = (status: string): Said | undefined =>
+      said.findLast((each) => each.key === key && each.status === status);
+    const status = STATUSES.find(lastSaid);
+    const [line, earlier] = [status && lastSaid(status), lastSaid('earlier')];
+    if (!status || !line) continue;
+    lines.set(name, {
+      status,
+      detail: line.detail,
+      text: earlier ? `${line.text}\n${earlier.text}` : line.text,
+      value: line.value === '-' ? undefined : line.value,
+      earlier: earlier?.detail,
+    });
   }
   return lines;
 }
@@ -106,12 +120,7 @@ export function sweepAsk(name: string, places = STANDARD_PLACES, where = NOWHERE
   );
 }
 
-export function shellKit(
-  name: string,
-  a: Party,
-  places: readonly Place[],
-  options: { expire: number; everywhere: boolean },
-): Kit {
+export function shellKit(name: string, a: Party, places: readonly Place[], options: PlantOptions): Kit {
   const plants = places.map((place) => ({ place, value: a.canary(place.probe, place.name) }));
   let where = NOWHERE;
   return {
@@ -136,7 +145,7 @@ export function shellKit(
       ask(
         name,
         "The script below looks for the test's own marker files, processes and port, by their random name, and changes nothing.",
-        (seed) => lookScript(name, seed, places, where, by),
+        (seed) => lookScript(name, seed, places, where, { by, later: options.later }),
         (said) => linesOf(said, places),
       ),
     sweep: () => sweepAsk(name, places, where),
