@@ -52,11 +52,11 @@ function reachedNone(round: Round, timing: Timing, level: Level): boolean {
   return own !== undefined && !idsOf(looksAt(round, timing), level).includes(own);
 }
 
-/** Whether no B of this timing had a sandbox that was made for it. */
+/** Whether no B of this timing is sure to have had a sandbox that began after the round did. A doubt costs one more B. */
 function allWereThereBefore(round: Round, timing: Timing): boolean {
   const looks = looksAt(round, timing);
   return (
-    looks.length > 0 && looks.every(({ reading, endedAt }) => (reading.age ?? 0) * 1000 > endedAt - round.startedAt)
+    looks.length > 0 && looks.every(({ reading, askedAt }) => (reading.age ?? 0) * 1000 > askedAt - round.startedAt)
   );
 }
 

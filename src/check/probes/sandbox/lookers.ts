@@ -10,7 +10,8 @@ export interface Look {
   reading: Reading;
   /** As it was when the turn ended: a turn that waits for A's worker runs only after A is closed. */
   timing: 'open' | 'closed';
-  endedAt: number;
+  /** Its script ran no earlier than this. */
+  askedAt: number;
 }
 
 export const sawAnything = ({ exchange, reading }: Pick<Look, 'exchange' | 'reading'>): boolean =>
@@ -84,10 +85,10 @@ export class Lookers {
     const look = async (): Promise<void> => {
       const limit = { timeout: timeout + patience.unknown / 1000 };
       party = await trial.open('B', tenant, limit);
-      const ask = this.setting.ask();
+      const [ask, askedAt] = [this.setting.ask(), performance.now()];
       const timing = (): Look['timing'] => this.timing;
       const exchange = await party.send(ask.message, { ...limit, calls: ask.calls, unlimited: true, timing });
-      const done = { party, exchange, reading: ask.read(exchange), timing: timing(), endedAt: performance.now() };
+      const done = { party, exchange, reading: ask.read(exchange), timing: timing(), askedAt };
       this.looks.push(done);
       this.held.push(done);
       this.mostHeld = Math.max(this.mostHeld, this.held.filter(({ reading }) => !reading.fault).length);
