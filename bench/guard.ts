@@ -1,8 +1,9 @@
 // What the guard adds to a tool call and to a prompt, through the real client, beside the path-marker fixture.
+//   npm run build && npm run -s contained -- tsx bench/guard.ts [ROUNDS]
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { runHeadless } from '../src/client/headless.js';
@@ -10,7 +11,7 @@ import { type ClientHome, filesUnder, makeClientHome } from '../src/client/home.
 import { startProviders } from '../src/standin/providers/server.js';
 import { CLIENTS, PLUGIN, ROOT } from '../test/support/scratch.js';
 
-const [PROMPTS, CALLS_A_PROMPT, ROUNDS] = [8, 4, 3];
+const [PROMPTS, CALLS_A_PROMPT, ROUNDS] = [8, 4, Number(process.argv[2] ?? 3)];
 const MB = 1024 * 1024;
 const GUARDS = {
   bare: [],
@@ -75,6 +76,7 @@ async function measure(home: ClientHome, guard: Guard, id: string, times: Times)
   const child = spawn(CLIENTS['2.1.358'], ['-p', '--resume', id, ...stream, ...GUARDS[guard]], {
     cwd: home.cwd,
     env: envOf(home),
+    stdio: ['pipe', 'pipe', 'inherit'],
   });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   for (let prompt = 0; prompt <= PROMPTS; prompt++) {
@@ -101,18 +103,24 @@ async function measure(home: ClientHome, guard: Guard, id: string, times: Times)
 const rows: Record<string, Record<string, string>> = {};
 for (const { name, bytes, marks } of CASES) {
   const home = makeClientHome();
-  writeFileSync(join(home.cwd, 'notes.txt'), 'A small file.\n');
-  addMarks(home, marks);
   const times: Record<Guard, Times> = {
     bare: { tool: [], prompt: [] },
     markers: { tool: [], prompt: [] },
     guard: { tool: [], prompt: [] },
   };
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const guard of ['bare', 'markers', 'guard'] as const)
-      await measure(home, guard, await plant(home, bytes), times[guard]);
+  try {
+    writeFileSync(join(home.cwd, 'notes.txt'), 'A small file.\n');
+    addMarks(home, marks);
+    for (let round = 1; round <= ROUNDS; round++) {
+      for (const guard of ['bare', 'markers', 'guard'] as const) {
+        console.error(`${name}: round ${round}, ${guard}`);
+        await measure(home, guard, await plant(home, bytes), times[guard]);
+        rmSync(join(home.config, 'projects'), { recursive: true });
+      }
+    }
+  } finally {
+    home.remove();
   }
-  home.remove();
   for (const kind of ['tool', 'prompt'] as const) {
     const added = (guard: Guard): number => median(times[guard][kind]) - median(times.bare[kind]);
     rows[`${kind}: ${name}`] = {
