@@ -39,12 +39,13 @@ export interface Ruling {
   entry?: LogEntry;
 }
 
-export async function openSession(surroundings: Surroundings): Promise<Session> {
+/** With `unmoved`, this very environment has passed before, so no project's settings have changed it. */
+export async function openSession(surroundings: Surroundings, unmoved = false): Promise<Session> {
   const { state, env, dialect, cwd } = surroundings;
   const [config, folder] = await Promise.all([
     loadConfig(state),
     state.files.stat(cwd).catch(() => undefined),
-    refuseProjectOverrides(surroundings),
+    unmoved || refuseProjectOverrides(surroundings),
   ]);
   return { ...surroundings, config, place: locate(env, config, dialect), folders: [cwd, folder?.realPath ?? cwd] };
 }

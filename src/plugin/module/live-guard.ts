@@ -8,7 +8,7 @@ import { addMark } from '../../state/marks.js';
 import { openState, type State } from '../../state/state.js';
 import { conversationAt } from '../../state/transcripts.js';
 import { historyOfSources, sourceNotFound, sourcesHolding } from '../fork.js';
-import { admit, failure, judge, log, openSession, type Ruling, type Session } from '../guard.js';
+import { admit, failure, judge, log, openSession, type Ruling, type Session, type Surroundings } from '../guard.js';
 import { Stores } from '../stores/stores.js';
 import type { Host, Moment } from './host.js';
 import { forNewConversation } from './host-files.js';
@@ -98,15 +98,13 @@ export class LiveGuard {
       this.binding(sessionId),
       { sessionId, transcript },
     ];
+    const around: Surroundings = { state, env: unlocked(moment.env), dialect: 'current', conversation, cwd, project };
     const hear = async (): Promise<Witnessed> => {
       const stamp = await host.stamp();
       binding.known = { ...binding.known, stamp: stamp === undefined ? undefined : readStamp(stamp) };
       return readHistory(state, conversation, binding.known);
     };
-    let [session, history] = await Promise.all([
-      openSession({ state, env: unlocked(moment.env), dialect: 'current', conversation, cwd, project }),
-      hear(),
-    ]);
+    let [session, history] = await Promise.all([openSession(around, this.standing?.key === keyFor(moment)), hear()]);
     const source = binding.traced ? undefined : await this.trace(host, session, binding, history);
     if (source) {
       binding.known = { ...binding.known, labels: source.labels, unknownOrigin: source.unknownOrigin };
@@ -244,17 +242,21 @@ export class LiveGuard {
     return new Stores(session, moved ? [resolvePath(moved, session.cwd, session.state.home)] : []);
   }
 
-  /** Records, in the conversation and beside it, that the turns so far ran under the guard. */
+  /** Records in the conversation that the turns so far ran under the guard. */
   async stampTurn(host: Host): Promise<void> {
     this.promptAdmitted = false;
     if (!this.standing?.allowed) return;
-    const { state, conversation, place } = this.session(host);
+    const { conversation, place } = this.standing.session;
     const turn = { provider: place.provider, ...(place.boundary && { label: labelOf(place.boundary) }) };
     const labels = [...(this.binding(conversation.sessionId).known.labels ?? [])];
-    await Promise.all([
-      host.setStamp({ v: 1, labels, turn, seenUntil: new Date().toISOString() }),
-      noteSeen(state, conversation).catch(() => {}),
-    ]);
+    await host.setStamp({ v: 1, labels, turn, seenUntil: new Date().toISOString() });
+  }
+
+  /** Records the same in our state. Without it more is locked and never less, so no request waits for it. */
+  async noteTurn(host: Host): Promise<void> {
+    if (!this.standing?.allowed) return;
+    const { state, conversation } = this.session(host);
+    await noteSeen(state, conversation).catch(() => {});
   }
 
   /** Asks whether a conversation that names only its provider is this boundary's. True when it was adopted. */

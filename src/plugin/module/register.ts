@@ -73,14 +73,18 @@ function guardRequests(on: On, guard: LiveGuard): void {
     const startsTurn = e.index === 0 && !e.agentId;
     const block = await (startsTurn ? guard.ruleOnTurn(host) : guard.ruleAgain(host));
     if (block) return yield* refuseStep(e, block);
-    if (startsTurn) await guard.stampTurn(host);
-    return yield* next(e);
+    if (!startsTurn) return yield* next(e);
+    await guard.stampTurn(host);
+    const noted = guard.noteTurn(host);
+    const answer = yield* next(e);
+    await noted;
+    return answer;
   }).catch(async function* (_$, e, next) {
     return yield* next.called ? next(e) : refuseStep(e, broke(next.error));
   });
 
   on('turn.complete', async ($, e, next) => {
-    if (!e.agentId) await guard.stampTurn(hostOf($));
+    if (!e.agentId) await Promise.all([guard.stampTurn(hostOf($)), guard.noteTurn(hostOf($))]);
     return next(e);
   });
 
