@@ -15,11 +15,11 @@ import { addMark } from '../state/marks.js';
 import { loadConfig, type State } from '../state/state.js';
 import { conversationAt } from '../state/transcripts.js';
 import { TranscriptReader } from '../transcript/read.js';
+import { readBeside } from './beside.js';
 import { type Found, findAll } from './find.js';
 import { type Judged, judgeAll, startingRows } from './forks.js';
 import { resultOf } from './result.js';
 import { type Scanned, scan } from './scan.js';
-import { snapshotFiles } from './snapshot-files.js';
 
 const FILES_A_BREATH = 32;
 const MIB = 2 ** 20;
@@ -47,7 +47,7 @@ async function scanAll(
   { signal, onProgress }: AuditOptions,
 ): Promise<Scanned[]> {
   const context = {
-    state: { ...state, files: snapshotFiles(state.files) },
+    beside: await readBeside(state, found, signal),
     reader: new TranscriptReader(),
     branches: new Set(found.flatMap(startingRows)),
     signal,

@@ -1,14 +1,9 @@
 // Reads one transcript, with our marks on it and its subagents' replies, into the steps that it took.
 import { setImmediate as breathe } from 'node:timers/promises';
-import { messageOf } from '../base/errors.js';
-import { keyOf } from '../boundary/label.js';
 import { evidenceIn } from '../boundary/row.js';
-import { readMarks } from '../state/marks.js';
-import { hasOlderMark } from '../state/older-marks.js';
-import type { State } from '../state/state.js';
-import { conversationAt } from '../state/transcripts.js';
 import { type Batch, MAX_LINE_BYTES } from '../transcript/parser.js';
 import type { TranscriptReader } from '../transcript/read.js';
+import type { Beside } from './beside.js';
 import { type Found, faultOf } from './find.js';
 import { type Step, Trail } from './trail.js';
 
@@ -25,20 +20,12 @@ export interface Scanned {
 }
 
 export interface ScanContext {
-  state: State;
+  beside: ReadonlyMap<Found, Beside>;
   reader: TranscriptReader;
   /** The rows that transcripts start from. */
   branches: ReadonlySet<string>;
   signal: AbortSignal;
   onRead(offset: number): void;
-}
-
-async function markSteps(state: State, { path }: Found): Promise<Step[]> {
-  const { labels, releases, since } = await readMarks(state, conversationAt(path));
-  return [
-    ...labels.map((label): Step => ({ kind: 'label', label, line: 0, time: Date.parse(since[keyOf(label)] ?? '') })),
-    ...releases.map(({ key, at }): Step => ({ kind: 'release', key, line: 0, time: Date.parse(at) })),
-  ];
 }
 
 /** A cut record is harmless when what is left of it shows that it is no reply, or shows whose reply it is. */
@@ -54,24 +41,16 @@ function gapIn({ rows, damagedLines, unreadLines }: Batch): string | undefined {
 }
 
 export async function scan(found: Found, subagents: readonly Scanned[], context: ScanContext): Promise<Scanned> {
-  const { state, reader, branches, signal, onRead } = context;
-  const scanned: Scanned = { found, steps: [], doubt: undefined, olderMark: false };
+  const { beside, reader, branches, signal, onRead } = context;
+  const { steps: marks = [], olderMark = false, doubt } = beside.get(found) ?? {};
+  const scanned: Scanned = { found, steps: [], doubt, olderMark };
   if (found.fault) return { ...scanned, doubt: `It cannot be read (${found.fault})` };
 
   const dated = subagents.flatMap(({ found: { path }, steps }) =>
     steps.flatMap((step): Step[] => (step.kind === 'replies' ? [{ ...step, file: path }] : [])),
   );
-  try {
-    if (!found.parent) {
-      const [marks, older] = await Promise.all([markSteps(state, found), hasOlderMark(state, found.path)]);
-      dated.push(...marks);
-      scanned.olderMark = older;
-    }
-  } catch (error) {
-    scanned.doubt = `Its marks cannot be read: ${messageOf(error).replace(/\.$/, '')}`;
-  }
 
-  const trail = new Trail(dated, branches);
+  const trail = new Trail([...dated, ...marks], branches);
   try {
     let batches = 0;
     for (const batch of reader.read(found.path)) {

@@ -12,8 +12,7 @@ import { type Destination, findDestination } from './destination.js';
 import { foldersOf, OUTER_CONFIG_VARIABLE } from './folders.js';
 import { handOver } from './hand-over.js';
 import { launchSettings, settingsArgument } from './launch-settings.js';
-import { pluginOffModes, sound } from './settings.js';
-import { checkSettingsTaken, isContested } from './settings-taken.js';
+import { effectiveEnv, pluginOffModes, sound } from './settings.js';
 
 export interface RunRequest {
   /** Undefined picks it from the working folder or the environment. */
@@ -70,7 +69,9 @@ async function admit(to: Destination, args: ClientArguments, person: Person): Pr
 function needsProof(to: Destination, args: ClientArguments, pins: Record<string, string>): boolean {
   if (Object.keys(to.own).length === 0) return false;
   const files = to.layers.filter(({ scope }) => scope !== 'flag');
-  return isContested(to, pins) || args.pluginOff.length > 0 || pluginOffModes(to.folders.env, files).length > 0;
+  const variables = effectiveEnv({}, files);
+  const contested = Object.entries(pins).some(([name, value]) => (variables[name] ?? value) !== value);
+  return contested || args.pluginOff.length > 0 || pluginOffModes(to.folders.env, files).length > 0;
 }
 
 /** Resolves to the client's exit status. */
@@ -87,7 +88,10 @@ export async function run({ boundary, claude, args: words, env, cwd, person }: R
   const clientEnv = { ...to.folders.env, ...lent, ...Object.fromEntries(set) };
   if (kind === 'other') return handOver([...command, ...words], clientEnv);
   const settings = launchSettings(to, pins);
-  if (needsProof(to, args, pins)) await checkSettingsTaken(to, command, settings, clientEnv);
+  if (needsProof(to, args, pins)) {
+    const { checkSettingsTaken } = await import('./settings-taken.js');
+    await checkSettingsTaken(to, command, settings, clientEnv);
+  }
   const ours = [...pluginArguments(), '--settings', settingsArgument(to, settings)];
   return handOver([...command, ...rest.toSpliced(kind === 'session' ? 1 : 0, 0, ...ours)], clientEnv);
 }

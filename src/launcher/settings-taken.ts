@@ -9,15 +9,6 @@ import { effectiveEnv, mergeSettings, variablesOf } from './settings.js';
 
 const LIMIT_MS = 60_000;
 
-/** Whether a settings file would change a pinned variable, were ours dropped. */
-export function isContested({ layers }: Destination, pins: Record<string, string>): boolean {
-  const variables = effectiveEnv(
-    {},
-    layers.filter(({ scope }) => scope !== 'flag'),
-  );
-  return Object.entries(pins).some(([name, value]) => (variables[name] ?? value) !== value);
-}
-
 /** Gives the client these settings with another provider's switch, and asks it which provider it would use. */
 export async function checkSettingsTaken(
   to: Destination,
