@@ -10,11 +10,15 @@ const fish = (words: readonly string[]): string => `function claude --descriptio
     ${words.map((word) => `'${word.replace(/[\\']/g, '\\$&')}'`).join(' ')} $argv
 end`;
 
-/** PowerShell takes curly quotes as quotes too, and gives a native program its input only when it is piped on. */
+/**
+ * PowerShell takes curly quotes as quotes too, and gives a native program its input only when it is piped on. It hands
+ * a function `Read,Grep` as a list, where a program would get one word.
+ */
 function powershell(words: readonly string[]): string {
-  const call = `& ${words.map((word) => `'${word.replace(/['\u2018-\u201b]/g, '$&$&')}'`).join(' ')} @args`;
+  const call = `& ${words.map((word) => `'${word.replace(/['\u2018-\u201b]/g, '$&$&')}'`).join(' ')} @words`;
   return `Remove-Item Alias:claude -Force -ErrorAction Ignore
 function global:claude {
+  $words = @($args | ForEach-Object { $_ -join ',' })
   if ($MyInvocation.ExpectingInput) { $input | ${call} } else { ${call} }
 }`;
 }
