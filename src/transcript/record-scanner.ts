@@ -188,20 +188,18 @@ export class RecordScanner {
   }
 
   private string(start: number): number {
-    const { bytes, end } = this;
+    const { bytes } = this;
     let at = start + 1;
-    for (const stop = Math.min(end, at + SHORT_RUN); at < stop; at++) {
-      const byte = bytes[at];
-      if (byte === QUOTE) return at + 1;
-      if (byte === BACKSLASH) at++;
-    }
-    return this.longString(at);
+    const stop = Math.min(this.end, at + SHORT_RUN);
+    while (at < stop && bytes[at] !== QUOTE) at++;
+    return at < stop && bytes[at - 1] !== BACKSLASH ? at + 1 : this.longString(at);
   }
 
   private longString(from: number): number {
     const { bytes, end } = this;
     for (let at = from; at < end; ) {
-      const stop = Math.min(end, at + SHORT_RUN);
+      // Escaped quotes come in clusters, so after one the next is looked for nearby first.
+      const stop = at === from ? at : Math.min(end, at + SHORT_RUN);
       while (at < stop && bytes[at] !== QUOTE) at++;
       if (at === stop) at = bytes.indexOf(QUOTE, at);
       if (at === -1 || at >= end) return BROKEN;
