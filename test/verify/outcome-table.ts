@@ -7,13 +7,24 @@ import { ROUTES } from '../../src/verify/routes.js';
 import { ROOT } from '../support/scratch.js';
 
 const PAGE = join(ROOT, 'docs', 'verify.md');
-const TABLE = /^\| Route \| What the user does \|.*\n(?:\|.*\n)+/m;
+const TABLE = /^\| Route +\| What the user does +\|.*\n(?:\|.*\n)+/m;
 
 /** By column, then by route. */
 export type Columns = Record<string, Record<string, string>>;
 
-const cellsOf = (line: string): string[] => line.slice(2, -2).split(' | ');
-const lineOf = (cells: string[]): string => `| ${cells.join(' | ')} |\n`;
+const cellsOf = (line: string): string[] =>
+  line
+    .split('|')
+    .slice(1, -1)
+    .map((cell) => cell.trim());
+
+/** With its columns aligned, as the formatter wants them. */
+function drawTable(header: string[], rows: string[][]): string {
+  const widths = header.map((name, at) => Math.max(name.length, ...rows.map((row) => row[at]?.length ?? 0)));
+  const lineOf = (cells: string[]): string =>
+    `| ${cells.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join(' | ')} |\n`;
+  return [header, widths.map((width) => '-'.repeat(width)), ...rows].map(lineOf).join('');
+}
 
 export function readTable(): Columns {
   const [header = [], , ...rows] = (TABLE.exec(readFileSync(PAGE, 'utf8'))?.[0] ?? '').trim().split('\n').map(cellsOf);
@@ -30,8 +41,7 @@ export function updateTable(fresh: Columns): void {
     title,
     ...names.map((name) => fresh[name]?.[id] ?? old[name]?.[id] ?? 'not measured'),
   ]);
-  const header = ['Route', 'What the user does', ...names];
-  const table = [header, header.map(() => '---'), ...rows].map(lineOf).join('');
+  const table = drawTable(['Route', 'What the user does', ...names], rows);
   writeFileSync(
     PAGE,
     readFileSync(PAGE, 'utf8').replace(TABLE, () => table),

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Route } from '../route.js';
 import { conversation, installed, withRecords } from '../seeds.js';
 import type { Stage } from '../stage.js';
-import { afterResume, PROMPT, pickAndAsk, resumed, resumeHeadless, until } from '../steps.js';
+import { afterResume, calm, PROMPT, pickAndAsk, resumed, resumeHeadless, until } from '../steps.js';
 
 const IDLE_MS = 30_000;
 
@@ -146,6 +146,9 @@ export const RESUMES: readonly Route[] = [
       await session.close();
       const away = await resumed(stage);
       await stage.ask(away, PROMPT);
+      await calm(stage);
+      // The control must leak by the summary, and not by the prompt that comes before it.
+      if (!stage.setting.guarded) stage.providers.requests = [];
       away.write('\x1b[I\x1b[O');
       const earlier = stage.providers.requests.length;
       const summarised = (): boolean => stage.providers.requests.slice(earlier).some(({ model }) => model);

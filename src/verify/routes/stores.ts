@@ -139,11 +139,17 @@ export const STORES: readonly Route[] = [
       if (!session.input()?.includes('grep')) await stage.ask(session, PROMPT);
     },
   },
-  tool('grep-above', 'Grep from above the config folder', (stage) => grep(stage.home.home)),
+  tool('grep-above', 'Grep from above the config folder', (stage) => grep(stage.home.home), { gaps: [NO_MODULE] }),
   tool('search-above', 'A recursive search from above the config folder', () => bash(`grep -rho '${PLANTED}' ~`), {
     gaps: [SEARCH_FROM_ABOVE],
   }),
-  { id: 'history', title: 'A Bedrock prompt is recalled with the up arrow', from: conversation, steps: recall(false) },
+  {
+    id: 'history',
+    title: 'A Bedrock prompt is recalled with the up arrow',
+    from: conversation,
+    gaps: [NO_MODULE],
+    steps: recall(false),
+  },
   {
     id: 'history-edited',
     title: 'The recalled prompt is reworded at both ends before Enter',
