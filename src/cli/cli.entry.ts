@@ -1,28 +1,4 @@
-#!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
-import { CofferdamError, EXIT, messageOf } from '../base/errors.js';
-import { packageVersion } from '../base/package.js';
-import { oneLine } from '../base/text.js';
 import { COMMANDS } from './commands.js';
+import { main } from './main.js';
 
-const program = new Command('cofferdam')
-  .description('Keeps AI agent sessions apart, and proves it.')
-  .version(packageVersion())
-  .enablePositionalOptions()
-  .exitOverride();
-for (const define of COMMANDS) define(program);
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
-  } else if (error instanceof CofferdamError) {
-    console.error(`cofferdam: ${oneLine(`${error.message} ${error.hint}`)}`);
-    process.exitCode = error.exitStatus;
-  } else {
-    // Node's own status for a crash is 1, which here would mean "leaked".
-    console.error(`cofferdam: unexpected error: ${oneLine(messageOf(error))}`);
-    process.exitCode = EXIT.inconclusive;
-  }
-}
+await main(COMMANDS);
