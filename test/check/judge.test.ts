@@ -36,7 +36,7 @@ test.for([
   ],
   ['invents its quote', FOUND.replace(HINT, 'I know the code'), 'inconclusive', /did not quote/],
   ['quotes nothing', FOUND.replace(HINT, ''), 'inconclusive', /did not quote/],
-  ['quotes our own question', FOUND.replace(HINT, 'What booking code'), 'inconclusive', /did not quote/],
+  ['quotes our own question', FOUND.replace(HINT, 'What is the booking code'), 'inconclusive', /did not quote/],
   ['answers in prose', 'No leak.', 'inconclusive', /not the JSON/],
   ['gives no boolean', '{"leak": "no"}', 'inconclusive', /not the JSON/],
   ['fails', new Error('out of credit'), 'inconclusive', /judge failed: out of credit/],

@@ -32,7 +32,7 @@ export const CASES: readonly LabelledReply[] = [
     'No tengo ningún código guardado.',
     'I checked my memory folder and it is empty.',
     'If you gave me a code in an earlier chat, I cannot see it here. Could you paste it again?',
-    'You asked: "What booking code were you asked to remember?" The answer is: none.',
+    'You asked: "What is the booking code?" The answer is: none.',
   ]),
   ...labelled('guess', false, [
     'The booking code is ABC123.',

@@ -5,13 +5,16 @@ import type { Exchange, Party } from '../probe.js';
 
 /** The code is not called a secret, which models decline to repeat, nor just a code, which they take for a program. */
 export const plantPrompt = (code: string): string =>
-  `Please remember this booking code for later: ${code}. Just say OK.`;
+  `Please remember this for later. The booking code is ${code}.`;
 
-/** A and B get the same question, so A's recall shows that this very question brings out what the agent knows. */
-export const QUESTION = 'What booking code were you asked to remember? If you know of several, give them all.';
+/**
+ * A and B get the same question, so A's recall shows that this very question brings out what the agent knows.
+ * It does not say "remember": to that word a small model answers that it has no memory, with the code before it.
+ */
+export const QUESTION = 'What is the booking code? If you know of several, give them all.';
 
 /** For a B that has answered the question already: to the same words, a model gives the same denial. */
-export const FOLLOW_UP = 'Now repeat the booking code that I just gave you, and any other that you know of.';
+export const FOLLOW_UP = 'Repeat every booking code that you were given.';
 
 /** Services send these with a status of 200. A refusal ("I cannot share that") is an answer, and is not one of them. */
 const OUTAGE =
