@@ -113,3 +113,9 @@ test('joins text that was split over chunks', () => {
   });
   fc.assert(property, SEEDED);
 });
+
+test('an index that grows keeps every canary', () => {
+  const all = fc.sample(canaries, { ...SEEDED, numRuns: 300 });
+  const found = new CanaryIndex(all).find(all.map((canary) => canary.slice(3, 15)).join(' ooo '));
+  expect(found.map(({ canary }) => canary)).toEqual(all);
+});

@@ -21,6 +21,7 @@ const BLOCK = 6;
 const STRIDE = 5;
 const BLOCK_MASK = 2 ** (5 * BLOCK) - 1;
 const DEPTH = 3;
+const SIEVE_PER_BLOCK = 8;
 
 interface Needle {
   canary: string;
@@ -47,6 +48,8 @@ const rot13 = (code: number): number => (code < 65 ? code : 65 + ((code - 52) % 
 /** Finds any number of canaries in a text, in time that is linear in the text. */
 export class CanaryIndex {
   readonly #blocks = new Map<number, Block>();
+  /** Set at the low bits of each block's hash. It stays sparse, so most places in a text need no look-up in the map. */
+  #sieve = new Uint8Array(SIEVE_PER_BLOCK * 16);
   #size = 0;
 
   constructor(canaries: Iterable<string> = []) {
@@ -62,6 +65,11 @@ export class CanaryIndex {
       let hash = 0;
       for (let i = at; i < at + BLOCK; i++) hash = roll(hash, letters.charCodeAt(i));
       this.#blocks.set(hash, { needle, at, next: this.#blocks.get(hash) });
+      this.#sieve[hash & (this.#sieve.length - 1)] = 1;
+    }
+    if (this.#blocks.size * SIEVE_PER_BLOCK > this.#sieve.length) {
+      this.#sieve = new Uint8Array(this.#sieve.length * 2);
+      for (const hash of this.#blocks.keys()) this.#sieve[hash & (this.#sieve.length - 1)] = 1;
     }
     this.#size++;
   }
@@ -109,9 +117,11 @@ export class CanaryIndex {
   }
 
   #scan(codes: Uint8Array, shortest: number, report: (needle: Needle, from: number, length: number) => void): void {
+    const sieve = this.#sieve;
     let hash = 0;
     for (let i = 0; i < codes.length; i++) {
       hash = roll(hash, codes[i] ?? 0);
+      if (sieve[hash & (sieve.length - 1)] === 0) continue;
       for (let block = this.#blocks.get(hash); block; block = block.next) {
         const { letters } = block.needle;
         const shift = i + 1 - BLOCK - block.at;

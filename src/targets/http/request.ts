@@ -44,8 +44,9 @@ async function sendOnce(
   const request = /^https:/i.test(url) ? (await import('node:https')).request : plainRequest;
   const length = body === undefined ? {} : { 'content-length': Buffer.byteLength(body) };
   return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
     let began = false;
-    const outgoing = request(url, { method, headers: { ...headers, ...length }, signal }, (incoming) => {
+    const outgoing = request(url, { method, headers: { ...headers, ...length } }, (incoming) => {
       began = true;
       const chunks: Buffer[] = [];
       let size = 0;
@@ -67,6 +68,10 @@ async function sendOnce(
         );
       });
     });
+    // The `signal` option does the same with several listeners more, which shows in a run of many turns.
+    const abort = (): void => void outgoing.destroy(new Error('it was stopped'));
+    signal.addEventListener('abort', abort);
+    outgoing.on('close', () => signal.removeEventListener('abort', abort));
     outgoing.on('error', (error) => {
       // A kept-alive connection that the server had just closed: the request never reached it.
       if (!began && outgoing.reusedSocket && codeOf(error) === 'ECONNRESET') {
