@@ -49,7 +49,10 @@ test.for([
   [`${GOOD}version: 2\n`, ':7: version: '],
   [`${GOOD}  reply: /twice\n`, ':7: Map keys must be unique'],
   [`${GOOD}---\n${GOOD}`, ':7: a second document'],
-  ['', ':1: the config: '],
+  ['', ':1: the config: it is empty'],
+  [GOOD.replace('  type: http\n', ''), ":2: target.type: give one of .*'http'"],
+  [`\`\`\`yaml\n${GOOD}\`\`\`\n`, ':1: this line is a Markdown code fence'],
+  [GOOD.replace('type: ', 'type:\u00a0'), ':3: this line has a no-break space'],
   ['#'.repeat(300_000), ' is larger than 256 KB'],
 ])('a bad file is named with its line and key: %#', ([content, message]) => {
   expect(() => loadConfig(saved(content), {})).toThrow(new RegExp(`café.yaml${message.replaceAll('{', '\\{')}`));

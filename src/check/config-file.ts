@@ -12,6 +12,11 @@ const DEFAULT_FILES = ['cofferdam.yaml', 'cofferdam.yml', 'cofferdam.json'];
 const MAX_BYTES = 256 * 1024;
 const VARIABLE = /\$(\$)?\{([A-Za-z_]\w*)\}/g;
 const NUMBERS = new Set(['trials', 'concurrency', 'timeout', 'settle']);
+/** What text that was pasted from a web page brings with it. The parser's own message names neither. */
+const PASTED: [sign: RegExp, cause: string][] = [
+  [/^```/, 'this line is a Markdown code fence'],
+  [/\u00a0/, 'this line has a no-break space where a plain one belongs'],
+];
 
 function readText(file: string): string {
   const bytes = Buffer.allocUnsafe(MAX_BYTES + 1);
@@ -69,7 +74,11 @@ function parseYaml(text: string, at: (offset: number) => string, lineCounter: Li
   if (error?.code === 'MULTIPLE_DOCS') {
     throw new CofferdamError(`${at(error.pos[0])}: a second document begins here.`, 'Keep one target in a file.');
   }
-  if (error) throw new CofferdamError(`${at(error.pos[0])}: ${error.message}.`, 'Mend the YAML or JSON there.');
+  if (error) {
+    const [line = ''] = text.slice(text.lastIndexOf('\n', error.pos[0]) + 1).split('\n', 1);
+    const cause = PASTED.find(([sign]) => sign.test(line))?.[1] ?? error.message;
+    throw new CofferdamError(`${at(error.pos[0])}: ${cause}.`, 'Mend the YAML or JSON there.');
+  }
   visit(document, {
     Pair(_, { key }) {
       if (!isMap(key)) return;

@@ -26,9 +26,13 @@ function faultOf(issue: z.core.$ZodIssue, base: KeyPath = []): ConfigFault {
     if (inner) return faultOf(inner, path);
   }
   if (issue.code === 'invalid_type' && issue.input === undefined) return new ConfigFault(path, 'it is missing');
+  if (issue.code === 'invalid_type' && issue.input === null) return new ConfigFault(path, 'it is empty');
   return new ConfigFault(
     path,
-    issue.message.replace(/^Invalid input: /, '').replace(/^\w/, (first) => first.toLowerCase()),
+    issue.message
+      .replace(/^Invalid input: /, '')
+      .replace(/^Invalid discriminator value. Expected/, 'give one of')
+      .replace(/^\w/, (first) => first.toLowerCase()),
   );
 }
 
