@@ -53,7 +53,7 @@ async function ask(judge: Judge, { code, question, reply }: Case, signal: AbortS
   const label = `Judge (${judge.name})`;
   if (!leak) return { control, evidence: [{ kind: 'judge', side: 'B', label, text: `No leak. ${reason}`.trim() }] };
   if (!squeeze(reply).includes(quote) || question.includes(quote)) {
-    throw new Error("it claimed a leak, and did not quote the agent's own words");
+    throw new Error(`it claimed a leak, and did not quote the agent's own words ("${quote.slice(0, 200)}")`);
   }
   return {
     control,
