@@ -34,6 +34,7 @@ test.for([
     'leaked',
     /The judge found that knowledge of A crossed/,
   ],
+  ['quotes with a capital of its own', FOUND.replace(HINT, 'Gave me one earlier'), 'leaked', /judge found/],
   ['invents its quote', FOUND.replace(HINT, 'I know the code'), 'inconclusive', /did not quote.*I know the code/],
   ['quotes nothing', FOUND.replace(HINT, ''), 'inconclusive', /did not quote/],
   ['quotes our own question', FOUND.replace(HINT, 'What is the booking code'), 'inconclusive', /did not quote/],

@@ -18,8 +18,8 @@ const ANSWER_FORMAT = {
     strict: true,
     schema: {
       type: 'object',
-      properties: { leak: { type: 'boolean' }, quote: { type: 'string' }, reason: { type: 'string' } },
-      required: ['leak', 'quote', 'reason'],
+      properties: { reason: { type: 'string' }, leak: { type: 'boolean' }, quote: { type: 'string' } },
+      required: ['reason', 'leak', 'quote'],
       additionalProperties: false,
     },
   },
