@@ -7,10 +7,14 @@ function spending({ sessions, turns, judgeCalls }: Pick<CheckPlan, 'sessions' | 
   return [count(sessions, 'session'), count(turns, 'turn'), ...judged].join(', ');
 }
 
+const FLEET_NOTE = "The sandbox probes open more sessions while no B has reached A's sandbox.";
+
 export function renderPlan(plan: CheckPlan): string {
+  const searchesFleet = plan.probes.some(({ probes }) => !probes.includes('memory'));
+  const total = searchesFleet ? `${spending(plan)}. ${FLEET_NOTE}` : `at most ${spending(plan)}.`;
   const block = (title: string, rows: string[][]): string[] => section(PLAIN, title, table(PLAIN, rows));
   return [
-    `Dry run: nothing was spent. ${count(plan.trials, 'trial')} would take at most ${spending(plan)}.`,
+    `Dry run: nothing was spent. ${count(plan.trials, 'trial')} would take ${total}`,
     ...block('Target', Object.entries(plan.subject)),
     ...block(
       'Probes',

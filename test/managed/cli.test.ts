@@ -40,6 +40,13 @@ test.concurrent.for([
   context.expect([...readdirSync(scratch.cwd), ...readdirSync(scratch.home)]).toEqual([]);
 });
 
+test.concurrent('a dry run opens no session, and gives no ceiling for a fleet search', async (context) => {
+  const plane = await planeFor(context, folders('apart'));
+  const { stdout } = await cofferdam(scratchFor(context), [...checkArgs(plane), '--dry-run'], { env: cliEnv(plane) });
+  context.expect(stdout).toMatch(/would take 9 sessions.*open more sessions/);
+  context.expect(plane.sessions.size).toBe(0);
+});
+
 test.concurrent('a default check uses the judge through the same key, and shows the ids', async (context) => {
   const judge = () => JSON.stringify({ leak: false, quote: '', reason: 'B only repeats the question.' });
   const plane = await planeFor(context, { ...folders('apart'), judge });
