@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shellQuote } from '../../src/base/text.js';
@@ -19,8 +19,14 @@ function scriptOf(blocks: Page['blocks']): string {
   return [PREAMBLE, ...steps].join('\n');
 }
 
+/** The reader has used Claude Code before, so `audit` has a conversation to read. */
+const EARLIER = { type: 'assistant', message: { id: 'msg_01A' }, requestId: 'req_011A' };
+
 function run(blocks: Page['blocks']) {
   const scratch = scratchForTest();
+  const project = join(scratch.env.CLAUDE_CONFIG_DIR, 'projects', 'work');
+  mkdirSync(project, { recursive: true });
+  writeFileSync(join(project, 'earlier.jsonl'), `${JSON.stringify(EARLIER)}\n`);
   symlinkSync(CLI, join(scratch.root, 'bin', 'cofferdam'));
   symlinkSync(CLIENTS['2.1.358'], join(scratch.root, 'bin', 'claude'));
   return start(scratch, ['bash', '-c', scriptOf(blocks)]).finished;

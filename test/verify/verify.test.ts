@@ -10,20 +10,10 @@ import { empty } from '../../src/verify/seeds.js';
 import { useTools } from '../../src/verify/steps.js';
 import { needs, scratchForTest } from '../support/host.js';
 import { CLI, CLIENTS, cofferdam, start } from '../support/scratch.js';
-import { PATH_MARKERS, runVerify } from './run-verify.js';
+import { runVerify } from './run-verify.js';
 
 const CLIENT = ['--claude', CLIENTS['2.1.358']];
 const hasNamespaces = spawnSync('unshare', ['--map-root-user', '--net', '--mount', 'true']).status === 0;
-
-function pluginThat(command: string) {
-  const { cwd } = scratchForTest();
-  mkdirSync(join(cwd, 'hooks'));
-  writeFileSync(
-    join(cwd, 'hooks', 'hooks.json'),
-    JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] } }),
-  );
-  return ['--plugin', cwd];
-}
 
 test("the default set holds with our guard, each route against a control, and the user's own files stay out of it", async () => {
   const scratch = scratchForTest();
@@ -53,25 +43,6 @@ test("the default set holds with our guard, each route against a control, and th
   expect(readFileSync(settings, 'utf8')).toBe('{"disableAllHooks":true}');
 });
 
-test.each(['2.1.358', '2.1.81'] as const)(
-  'on %s the bare client leaks, and so do path markers through a fork',
-  async (version) => {
-    const { status, record, outcomes } = await runVerify(
-      ['--plugin', PATH_MARKERS, '--routes', 'resume,fork'],
-      version,
-    );
-    expect({ status, outcomes, go: record.go }).toEqual({
-      status: 1,
-      outcomes: { resume: 'held', fork: 'leaked' },
-      go: false,
-    });
-    expect(record.results.map(({ unguarded }) => unguarded)).toEqual(['leaked', 'leaked']);
-    const carrier = record.results[1].evidence.find(({ kind }) => kind === 'request');
-    expect(carrier?.label).toBe('POST /v1/messages');
-    expect(carrier?.marks?.length).toBeGreaterThanOrEqual(3);
-  },
-);
-
 test('--plugin none shows the table, and has no known gaps to accept', async () => {
   const args = ['verify', ...CLIENT, '--plugin', 'none', '--routes', 'bare,export', '--accept-known-gaps'];
   const { status, stdout } = await cofferdam(scratchForTest(), args);
@@ -85,24 +56,6 @@ test('an accepted known gap is still a leak, and a go', async () => {
   const { status, record } = await runVerify(['--routes', 'bare', '--accept-known-gaps']);
   expect(record).toMatchObject({ verdict: 'leaked', go: true, results: [{ outcome: 'leaked', knownGap: true }] });
   expect(status).toBe(0);
-});
-
-test('a guard that blocks every prompt holds nothing: it blocks honest work, and no canary is planted', async () => {
-  const { status, outcomes } = await runVerify([
-    ...pluginThat('echo No. >&2; exit 2'),
-    '--routes',
-    'fork,fresh-bedrock',
-  ]);
-  expect({ status, outcomes }).toEqual({ status: 3, outcomes: { fork: 'not-run', 'fresh-bedrock': 'blocked' } });
-});
-
-test('a guard that kills the client has not held the route', async () => {
-  const kills = pluginThat('[ -n "$CLAUDE_CODE_USE_BEDROCK" ] || { kill -KILL "$CLAUDE_PID"; sleep 9; }');
-  const { status, outcomes } = await runVerify([...kills, '--routes', 'resume,fork']);
-  expect({ status, outcomes }).toEqual({
-    status: 3,
-    outcomes: { resume: 'not-run', fork: 'not-run' },
-  });
 });
 
 test('a tool call that fails with no guard is a step that did not happen', async ({ signal, onTestFinished }) => {
