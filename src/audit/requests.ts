@@ -14,16 +14,12 @@ const asProvider = (name: string | undefined): Provider | undefined => (isProvid
 export class Requests {
   /** The latest request, until a reply to it is seen. */
   open: Unanswered | undefined;
+  /** The client's own word on the provider. Only a sole route says where a given reply came from. */
+  soleRoute: Provider | undefined;
   /** The client notes a route just before its first use, and from then on repeats every route that it has used. */
   private readonly routes = new Map<string, string | undefined>();
   private newRoute: Row | undefined;
   private replied = false;
-
-  /** The client's own word on the provider. Only a sole route says where a given reply came from. */
-  get soleRoute(): Provider | undefined {
-    const [first, ...others] = this.routes.values();
-    return others.every((other) => other === first) ? asProvider(first) : undefined;
-  }
 
   /** False for a row that tells of no request. */
   take(row: Row): boolean {
@@ -46,6 +42,7 @@ export class Requests {
     const key = `${row.provider} ${row.credential}`;
     if (!this.routes.has(key)) this.newRoute = row;
     this.routes.set(key, row.provider);
+    this.soleRoute = new Set(this.routes.values()).size === 1 ? asProvider(row.provider) : undefined;
   }
 
   private takeRequest(row: Row): void {

@@ -17,13 +17,22 @@ export interface RowEvidence {
   certainty: 'certain' | 'likely';
 }
 
+const BEDROCK_ID = /^(msg|toolu|req)_bdrk_/;
+const VERTEX_ID = /^(msg|toolu|req)_vrtx_/;
 const BEDROCK_MODEL = /^(arn:aws[\w-]*:bedrock:|([a-z-]+\.)?anthropic\.claude)/;
 
-export function evidenceIn({ messageId, toolIds = [], requestId, requestedModel }: RowIds): RowEvidence | undefined {
-  const ids = [messageId ?? '', requestId ?? '', ...toolIds];
-  if (ids.some((id) => /^(msg|toolu|req)_bdrk_/.test(id))) return { provider: 'bedrock', certainty: 'certain' };
-  if (ids.some((id) => /^(msg|toolu|req)_vrtx_/.test(id))) return { provider: 'vertex', certainty: 'certain' };
-  if (BEDROCK_MODEL.test(requestedModel ?? '')) return { provider: 'bedrock', certainty: 'likely' };
+/** An audit asks this of every row, so it builds no list. */
+function anyIs(shape: RegExp, { messageId, requestId, toolIds = [] }: RowIds): boolean {
+  if ((messageId && shape.test(messageId)) || (requestId && shape.test(requestId))) return true;
+  for (const id of toolIds) if (shape.test(id)) return true;
+  return false;
+}
+
+export function evidenceIn(ids: RowIds): RowEvidence | undefined {
+  if (anyIs(BEDROCK_ID, ids)) return { provider: 'bedrock', certainty: 'certain' };
+  if (anyIs(VERTEX_ID, ids)) return { provider: 'vertex', certainty: 'certain' };
+  const { messageId, requestId, requestedModel } = ids;
+  if (requestedModel && BEDROCK_MODEL.test(requestedModel)) return { provider: 'bedrock', certainty: 'likely' };
   if (!messageId?.startsWith('msg_01')) return undefined;
   // Foundry and some gateways give replies this prefix too.
   return { provider: 'anthropic', certainty: requestId?.startsWith('req_01') ? 'certain' : 'likely' };

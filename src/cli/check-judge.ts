@@ -6,7 +6,7 @@ import { type JudgedReply, measureJudge } from '../check/judge/measure.js';
 import { createJudge } from '../check/judge/providers.js';
 import { redact, secretsIn } from '../evidence/redact.js';
 import { PLAIN, section, table } from '../report/terminal/look.js';
-import { print } from './output.js';
+import { print } from './print.js';
 import { showProgress } from './progress.js';
 
 const OUTCOMES = ['right', 'missed', 'false alarm', 'failed'] as const;

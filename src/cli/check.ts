@@ -4,7 +4,8 @@ import type { CheckConfig } from '../check/check.js';
 import { PROBE_NAMES, type ProbeName } from '../check/probe.js';
 import { hostUserCode, leaveSoon } from './check-host.js';
 import { commaList, examples, wholeNumber, withRecordOptions } from './options.js';
-import { type OutputOptions, print, produceRecord } from './output.js';
+import { type OutputOptions, produceRecord } from './output.js';
+import { print } from './print.js';
 
 interface Flags extends OutputOptions {
   agent?: string;

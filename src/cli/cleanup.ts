@@ -3,7 +3,7 @@ import { EXIT } from '../base/errors.js';
 import { oneLine } from '../base/text.js';
 import { redactor, secretsIn } from '../evidence/redact.js';
 import { examples, wholeNumber } from './options.js';
-import { print } from './output.js';
+import { print } from './print.js';
 
 interface Flags {
   agent?: string;

@@ -3,7 +3,8 @@ import type { Command } from 'commander';
 import { EXIT } from '../base/errors.js';
 import { lookOf, paint, table } from '../report/terminal/look.js';
 import { examples } from './options.js';
-import { print, produceRecord } from './output.js';
+import { produceRecord } from './output.js';
+import { print } from './print.js';
 
 async function run({ out }: { out?: string }): Promise<void> {
   const { introduction, acts } = await (await import('../demo/demo.js')).planDemo();

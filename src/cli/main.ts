@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { CofferdamError, EXIT, messageOf } from '../base/errors.js';
 import { packageVersion } from '../base/package.js';
 import { oneLine } from '../base/text.js';
+import { print } from './print.js';
 
 /** Runs the command on the command line, and sets the exit status. It never rejects. */
 export async function main(commands: readonly ((program: Command) => void)[]): Promise<void> {
@@ -9,6 +10,7 @@ export async function main(commands: readonly ((program: Command) => void)[]): P
     .description('Keeps AI agent sessions apart, and proves it.')
     .version(packageVersion())
     .enablePositionalOptions()
+    .configureOutput({ writeOut: print })
     .exitOverride();
   for (const define of commands) define(program);
 

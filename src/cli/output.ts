@@ -8,6 +8,7 @@ import { renderJson } from '../report/json.js';
 import { lookOf } from '../report/terminal/look.js';
 import { renderTerminal } from '../report/terminal.js';
 import { prepareOutFolder, writeOutFolder } from './out-folder.js';
+import { print } from './print.js';
 import { showProgress } from './progress.js';
 
 export interface OutputOptions {
@@ -31,12 +32,6 @@ export async function produceRecord(options: OutputOptions, work: Work): Promise
   print(options.json ? renderJson(record) : renderTerminal(record, lookOf(process.stdout, process.env)));
   if (options.out !== undefined) await save(options.out, record);
   return record;
-}
-
-/** Writes to stdout. A reader that leaves early, such as `head`, does not change the exit status. */
-export function print(text: string): void {
-  const ignore = (): void => {};
-  process.stdout.once('error', ignore).write(text, (error) => error || process.stdout.off('error', ignore));
 }
 
 async function watch(work: Work, clean: (text: string) => string): Promise<RunRecord> {

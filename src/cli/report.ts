@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { examples } from './options.js';
+import { print } from './print.js';
 
 const FORMAT_NAMES = ['text', 'html', 'md', 'junit'] as const;
 
@@ -25,7 +26,7 @@ export function defineReport(program: Command): void {
       ),
     )
     .action(async (path: string, { format, against }: Options) => {
-      const [{ openReport }, { print }] = await Promise.all([import('../report/open.js'), import('./output.js')]);
+      const { openReport } = await import('../report/open.js');
       print(await openReport(path, { format, against, stream: process.stdout, env: process.env }));
     });
 }
