@@ -1,5 +1,5 @@
 // What the sandbox costs, and whether a busy worker stays clean. The control plane is the loopback stand-in.
-//   npm run contained -- tsx bench/worker.ts
+//   npm run contained -- tsx bench/worker.ts [SESSIONS]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -14,7 +14,7 @@ import { SessionStore } from '../src/worker/store.js';
 import { Supervisor } from '../src/worker/supervisor.js';
 import { CLI, makeScratch } from '../test/support/scratch.js';
 
-const [ROUNDS, SESSIONS, CONCURRENCY] = [21, 200, 16];
+const [ROUNDS, SESSIONS, CONCURRENCY] = [21, Number(process.argv[2] ?? 200), 16];
 const scratch = makeScratch();
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
