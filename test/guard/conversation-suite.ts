@@ -3,7 +3,6 @@ import { createHash, randomUUID } from 'node:crypto';
 import { copyFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { filesUnder } from '../../src/client/home.js';
 import { ACME, BEDROCK, GLOBEX, type Guarded, put, SECRET, TWO_CLIENTS } from './support.js';
 
 /** A gateway on the Anthropic side that answers with Bedrock's ids. */
@@ -135,7 +134,7 @@ export function conversationSuite(setUp: () => Promise<Guarded>): void {
     const config = configure('{\n  "boundaries": {\n    "acme" {}\n}');
     await blockedFor('boundaries.json, line 3');
     rmSync(config);
-    put(filesUnder(join(state, 'marks'))[0], '{"v":1,"lab');
+    put(join(state, 'marks', `session-${id}`, 'label-bedrock.json'), '{"v":1,"lab');
     await blockedFor('is damaged');
     rmSync(join(state, 'marks'), { recursive: true });
     put(join(state, 'format.json'), { v: 2 });
