@@ -84,10 +84,12 @@ export class Claim {
       log('error', 'sandbox_failed', { ...ids, detail: messageOf(error) });
     }
     hold?.release();
+    // Stopping the work item can bring the session's next claim, which must not pass for the cause of this one's end.
+    const cause = this.#interruption;
 
     if (!this.#reported.has('released') && !this.#abandoned) await queue.stop(work, token);
     const ended = this.#reported.has('ended') || (await queue.hasEnded(this.sessionId, { token }));
-    const outcome = this.#outcome(ended);
+    const outcome = this.#outcome(ended, cause);
     await janitor.afterClaim(this.sessionId, ended);
     const level = ['idle', 'ended', 'drained'].includes(outcome) ? 'info' : 'warn';
     log(level, 'session_finished', { ...ids, outcome, ms: Math.round(performance.now() - began) });
@@ -120,10 +122,10 @@ export class Claim {
     if (order === 'stop') this.#timers.push(setTimeout(process.kill, GRACE_MS).unref());
   }
 
-  #outcome(ended: boolean): Outcome {
+  #outcome(ended: boolean, interruption: Outcome | undefined): Outcome {
     if (!this.#process) return 'not_started';
     if (ended) return 'ended';
     if (this.#reported.has('failed')) return 'failed';
-    return this.#interruption ?? (this.#reported.has('released') ? 'idle' : 'crashed');
+    return interruption ?? (this.#reported.has('released') ? 'idle' : 'crashed');
   }
 }
