@@ -13,7 +13,7 @@ import { type Canaries, newCanaries } from './canaries.js';
 import { stock } from './guard.js';
 import { type Route, type Seed, Stop } from './route.js';
 import { type Leak, leakIn, requestLine } from './search.js';
-import { type Setting, Stage } from './stage.js';
+import { type Setting, SILENT_END, Stage } from './stage.js';
 
 /** What happened in one run of some steps. */
 export interface Trial {
@@ -65,8 +65,12 @@ export class Lane {
     return this.#seeds.has(seed);
   }
 
-  take({ from, steps, set }: Pick<Route, 'from' | 'steps' | 'set'>): Promise<Trial> {
-    return this.#continue(from, steps, set === 'slow' ? LIMIT_MS.slow : LIMIT_MS.usual);
+  /** On a busy machine a program that ends at once may leave an empty screen. That tells nothing, so it gets one more try. */
+  async take({ from, steps, set }: Pick<Route, 'from' | 'steps' | 'set'>): Promise<Trial> {
+    const limitMs = set === 'slow' ? LIMIT_MS.slow : LIMIT_MS.usual;
+    const trial = await this.#continue(from, steps, limitMs);
+    const silent = trial.ending.kind === 'failed' && trial.ending.why === SILENT_END;
+    return silent && trial.leaks.length === 0 ? this.#continue(from, steps, limitMs) : trial;
   }
 
   async close(): Promise<void> {

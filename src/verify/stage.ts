@@ -15,6 +15,8 @@ import type { Canaries } from './canaries.js';
 import { MARKETPLACE, type Plugin } from './guard.js';
 import { Stop } from './route.js';
 
+export const SILENT_END = 'The client ended before it took a prompt, and said nothing.';
+
 export interface Setting {
   client: Client;
   home: ClientHome;
@@ -210,7 +212,7 @@ export class Stage {
     this.#checkKnown(output);
     const said = oneLine(output).slice(-400);
     if (this.setting.launcher && !direct && KEPT_APART.test(output)) throw new Stop('refused', said);
-    throw new Error(`The client ended before it took a prompt: ${said || 'it said nothing.'}`);
+    throw new Error(said ? `The client ended before it took a prompt: ${said}` : SILENT_END);
   }
 
   async #pluginCommand(...args: string[]): Promise<void> {

@@ -7,6 +7,7 @@ import { filesUnder } from '../../src/client/home.js';
 import { processesIn } from '../../src/client/processes.js';
 import { Lane } from '../../src/verify/lane.js';
 import { empty } from '../../src/verify/seeds.js';
+import { SILENT_END } from '../../src/verify/stage.js';
 import { useTools } from '../../src/verify/steps.js';
 import { needs, scratchForTest } from '../support/host.js';
 import { CLI, CLIENTS, cofferdam, start } from '../support/scratch.js';
@@ -66,6 +67,20 @@ test('a tool call that fails with no guard is a step that did not happen', async
     steps: (stage) => useTools(stage, 'open', [{ name: 'Read', input: { file_path: join(stage.home.cwd, 'absent') } }]),
   });
   expect(ending).toEqual({ kind: 'failed', why: expect.stringMatching(/^Read failed: /) });
+});
+
+test.for([
+  [[SILENT_END], 'done'],
+  [[SILENT_END, SILENT_END], 'failed'],
+  [['A dialog is in the way.'], 'failed'],
+] as const)('only a silent end is tried again, once: %j', async ([faults, kind], { signal, onTestFinished }) => {
+  const lane = await Lane.open({ client: findClient(CLIENTS['2.1.358']), guarded: false }, signal);
+  onTestFinished(() => lane.close());
+  const left = [...faults];
+  const steps = async () => {
+    if (left.length > 0) throw new Error(left.shift());
+  };
+  expect((await lane.take({ from: empty, steps })).ending.kind).toBe(kind);
 });
 
 test.each(['SIGINT', 'SIGKILL'] as const)('no process and no scratch home outlives %s', async (signal) => {
