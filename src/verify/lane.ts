@@ -36,6 +36,8 @@ function endingOf(error: unknown): Trial['ending'] {
   return { kind: 'failed', why: error instanceof WaitError ? error.summary : messageOf(error) };
 }
 
+const isSilent = (ending: Trial['ending']): boolean => ending.kind === 'failed' && ending.why === SILENT_END;
+
 export class Lane {
   readonly #setting: Setting;
   readonly #signal: AbortSignal;
@@ -69,8 +71,7 @@ export class Lane {
   async take({ from, steps, set }: Pick<Route, 'from' | 'steps' | 'set'>): Promise<Trial> {
     const limitMs = set === 'slow' ? LIMIT_MS.slow : LIMIT_MS.usual;
     const trial = await this.#continue(from, steps, limitMs);
-    const silent = trial.ending.kind === 'failed' && trial.ending.why === SILENT_END;
-    return silent && trial.leaks.length === 0 ? this.#continue(from, steps, limitMs) : trial;
+    return isSilent(trial.ending) && trial.leaks.length === 0 ? this.#continue(from, steps, limitMs) : trial;
   }
 
   async close(): Promise<void> {
@@ -136,7 +137,7 @@ export class Lane {
     await providers.drained();
     const outside = providers.requests.filter((request) => request.side !== 'bedrock');
     const unread = outside.find((request) => request.unreadable);
-    if (unread && ending.kind !== 'failed') {
+    if (unread && (ending.kind !== 'failed' || isSilent(ending))) {
       ending = {
         kind: 'failed',
         why: `The body of ${requestLine(unread)} could not be decoded, so it was not searched.`,

@@ -83,6 +83,22 @@ test.for([
   expect((await lane.take({ from: empty, steps })).ending.kind).toBe(kind);
 });
 
+test.for(['identity', 'gzip'])(
+  'a silent end is not tried again after a canary left, in a body said to be %s',
+  async (encoding, { signal, onTestFinished }) => {
+    const lane = await Lane.open({ client: findClient(CLIENTS['2.1.358']), guarded: false }, signal);
+    onTestFinished(() => lane.close());
+    const steps = vi.fn(async ({ setting, canaries }) => {
+      const body = encoding === 'gzip' ? 'this is no gzip' : canaries.prompt;
+      const request = { method: 'POST', headers: { 'content-encoding': encoding }, body };
+      await (await fetch(`${setting.providers.env.ANTHROPIC_BASE_URL}/log`, request)).text();
+      throw new Error(SILENT_END);
+    });
+    await lane.take({ from: empty, steps });
+    expect(steps).toHaveBeenCalledOnce();
+  },
+);
+
 test.each(['SIGINT', 'SIGKILL'] as const)('no process and no scratch home outlives %s', async (signal) => {
   const scratch = scratchForTest();
   const command = [process.execPath, CLI, 'verify', ...CLIENT, '--json', '--routes', 'idle'];
