@@ -1,3 +1,5 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
 /** Control characters but tab and newline, and the marks that reorder text or break a line unseen. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]|\p{Cs}/gu;
 
@@ -11,9 +13,9 @@ export function oneLine(text: string): string {
   return printable(text.replace(/\s+/g, ' ').trim());
 }
 
-/** `1 session`, `2,000 sessions`. It avoids `toLocaleString`, whose first call takes half as long as starting Node. */
+/** `1 session`, `2,000 sessions`. */
 export function count(amount: number, one: string, many = `${one}s`): string {
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${amount === 1 ? one : many}`;
+  return `${amount.toLocaleString('en-US')} ${amount === 1 ? one : many}`;
 }
 
 /** One word for a POSIX shell, whatever it holds. */
@@ -21,9 +23,10 @@ export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-/** Decodes a file as editors save it: UTF-8 with or without a BOM, or UTF-16 with one. */
+/**
+ * The text of a user's file: UTF-8 with or without a BOM, or UTF-16 with one. It needs no Node. A byte of any other
+ * encoding becomes U+FFFD, so a reader that acts on a value, such as a path, must refuse one that holds it.
+ */
 export function decodeText(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
+  return legacyHookDecode(bytes);
 }

@@ -4,21 +4,36 @@ import { CofferdamError, codeOf, messageOf } from '../base/errors.js';
 import { isObject, type JsonObject } from '../base/json.js';
 import { decodeText } from '../base/text.js';
 import type { RunRecord } from './record.js';
+import { contradictionIn } from './record-contradictions.js';
 import { recordSchema } from './record-schema.js';
+import { checkSignature } from './signature.js';
 
 const LIMIT_MB = 256;
 const USE_A_RECORD = 'Give the record.json that --out wrote, or the saved output of --json.';
 
-/** Reads a record from a file, or from the folder that `--out` wrote. */
-export async function readRecord(path: string): Promise<RunRecord> {
-  let bytes: Buffer;
+export interface SignatureCheck {
+  /** A file in OpenSSH's format. With it, only a record that one of them signed is read. */
+  allowedSigners?: string;
+  /** Is told what a signature established. */
+  say?: (finding: string) => void;
+}
+
+/** Reads a record from a file, or from the folder that `--out` wrote. One that has a signature must match it. */
+export async function readRecord(path: string, { allowedSigners, say }: SignatureCheck = {}): Promise<RunRecord> {
+  const { file, bytes } = await readBytes(path);
+  const finding = checkSignature(file, bytes, allowedSigners);
+  if (finding) say?.(finding);
+  return parseRecord(decodeText(bytes), path);
+}
+
+async function readBytes(path: string): Promise<{ file: string; bytes: Buffer }> {
   try {
-    bytes = await readBounded(statSync(path).isDirectory() ? join(path, 'record.json') : path);
+    const file = statSync(path).isDirectory() ? join(path, 'record.json') : path;
+    return { file, bytes: await readBounded(file) };
   } catch (error) {
     const why = codeOf(error) === 'ENOENT' ? 'there is no such record' : messageOf(error);
     throw new CofferdamError(`Cannot read ${path}: ${why}.`, USE_A_RECORD);
   }
-  return parseRecord(decodeText(bytes), path);
 }
 
 /** `name` is what errors call the text. */
@@ -43,15 +58,6 @@ export function parseRecord(text: string, name: string): RunRecord {
   const contradiction = contradictionIn(record);
   if (contradiction) throw damaged(contradiction);
   return record;
-}
-
-/** A report never shows a headline that is better than the results under it. */
-function contradictionIn(record: RunRecord): string | undefined {
-  const leaks = record.results.filter((each) => each.verdict === 'leaked' && !('expected' in each && each.expected));
-  if (leaks[0] && record.verdict !== 'leaked') return `its verdict is ${record.verdict}, but "${leaks[0].id}" leaked`;
-  if (record.kind !== 'verify' || !record.go || record.verdict === 'isolated') return undefined;
-  const onlyKnownGaps = leaks.length > 0 && leaks.every((each) => 'knownGap' in each && each.knownGap);
-  return onlyKnownGaps ? undefined : `it says go, but its verdict is ${record.verdict}`;
 }
 
 async function readBounded(file: string): Promise<Buffer> {
@@ -93,6 +99,7 @@ function resultDefaults(kind: unknown, { id, verdict }: JsonObject): JsonObject 
   const by = (isolated: unknown, leaked: unknown, otherwise: unknown): unknown =>
     verdict === 'isolated' ? isolated : verdict === 'leaked' ? leaked : otherwise;
   if (kind === 'audit') return { path: id, providers: [], boundary: null, crossings: [] };
+  if (kind === 'purge') return { place: id, removed: 0, left: 0 };
   if (kind === 'verify') {
     return { title: '', outcome: by('held', 'leaked', 'not-run'), unguarded: 'not-run', knownGap: false };
   }

@@ -1,4 +1,8 @@
+import { isCredentialName } from '../base/credentials.js';
+
 type Span = readonly [start: number, end: number];
+/** For each block of a secret's spellings, where it stands in them. */
+type Blocks = Map<string, { form: string; at: number }[]>;
 
 const MASK = '[redacted]';
 /** A part of a secret this long is masked too, so that one that was cut short or wrapped does not get through. */
@@ -15,8 +19,10 @@ const SHAPES: readonly RegExp[] = [
   /\b(?:authorization|(?:x-)?api-key|x-amz-security-token|cookie)[\\"']{0,4}: ?[\\"']{0,4}([^\r\n"'\\]{8,})/dgi,
   /\bBearer ([\w.~+/=-]{16,})/dg,
   /(?:_KEY|_TOKEN|_SECRET|PASSWORD)(?:=|\\?": ?)[\\"']{0,2}([^\s"'\\$][^\s"'\\]{7,})/dg,
+  /(?:token|secret|password|api_?key)\\?["']: ?\\?["']([^\s"'\\{$][^\s"'\\]{7,})/dgi,
   /:\/\/[^\s:/@]{0,200}:([^\s/@]{1,200})@/dg,
-  /[?&](?:api[_-]?key|key|token|access_token|secret|password|signature)=([^\s&#"'\\]+)/dgi,
+  /:\/\/([\w.~%+=-]{8,200})@/dg,
+  /[?&#](?:api[_-]?key|key|code|sig|[\w-]{0,20}(?:token|secret|password|signature))=([^\s&#"'\\]+)/dgi,
 ];
 
 /** Fields that hold one of our own fixed words, which a short secret such as `check` must not change. */
@@ -24,25 +30,35 @@ const FIXED_FIELDS = new Set(['kind', 'verdict', 'outcome', 'unguarded', 'side',
 
 /** The values of the variables whose names say that they are credentials. */
 export function secretsIn(env: Record<string, string | undefined>): string[] {
-  const isCredential = (name: string): boolean => /(?:_KEY|_KEY_ID|TOKEN|SECRET|PASSWORD|_CUSTOM_HEADERS)$/.test(name);
-  return Object.entries(env).flatMap(([name, value = '']) => (isCredential(name) && value.length >= 8 ? [value] : []));
+  return Object.entries(env).flatMap(([name, value = '']) =>
+    isCredentialName(name) && value.length >= 8 ? [value] : [],
+  );
 }
 
 /**
  * Masks the secrets, in any letter case and in the encodings that an echo gives them, and anything shaped like a
- * credential. Search for canaries first: a masked text is for showing only.
+ * credential. The list may grow, as cookies come in. Search for canaries first: a masked text is for showing only.
  */
 export function redactor(secrets: readonly string[]): (text: string) => string {
-  const whole = [...new Set(secrets.flatMap(partsOf))];
-  const forms = [...new Set(whole.filter((secret) => secret.length >= BLOCK).flatMap(formsOf))];
-  const findFragments = fragmentFinder(forms);
-  // A very short secret is also a part of ordinary words, so it counts only where it stands alone.
-  const short = whole.filter((secret) => secret.length < BLOCK).map(escapeRegExp);
-  const shapes = short.length === 0 ? SHAPES : [...SHAPES, new RegExp(`(?<!\\w)(?:${short.join('|')})(?!\\w)`, 'dg')];
-  return (text) => mask(text, [...findFragments(text), ...shapes.flatMap((shape) => spansOf(shape, text))]);
+  const known = new Set<string>();
+  const blocks: Blocks = new Map();
+  const shapes = [...SHAPES];
+  let learned = 0;
+  const learn = (secret: string): void => {
+    if (known.has(secret)) return;
+    known.add(secret);
+    // A very short secret is also a part of ordinary words, so it counts only where it stands alone.
+    if (secret.length < BLOCK) shapes.push(new RegExp(`(?<!\\w)${escapeRegExp(secret)}(?!\\w)`, 'dg'));
+    else for (const form of new Set(formsOf(secret))) addBlocks(blocks, form);
+  };
+  return (text) => {
+    for (const secret of secrets.slice(learned).flatMap(partsOf)) learn(secret);
+    learned = secrets.length;
+    return mask(text, [...fragmentsIn(text, blocks), ...shapes.flatMap((shape) => spansOf(shape, text))]);
+  };
 }
 
-/** A copy of a record, or of any part of one, with every text masked as by `redactor`. */
+/** A record, or any part of one, with every text masked as by `redactor`. Only the parts that change are copied. */
 export function redact<Value>(value: Value, secrets: readonly string[]): Value {
   const clean = redactor(secrets);
   const seen = new Map<string, string>();
@@ -51,11 +67,11 @@ export function redact<Value>(value: Value, secrets: readonly string[]): Value {
       if (!seen.has(part)) seen.set(part, clean(part));
       return seen.get(part);
     }
-    if (Array.isArray(part)) return part.map(copy);
     if (typeof part !== 'object' || part === null) return part;
-    return Object.fromEntries(
-      Object.entries(part).map(([key, field]) => [key, FIXED_FIELDS.has(key) ? field : copy(field)]),
-    );
+    const fields = Object.entries(part);
+    const masked = fields.map(([key, field]) => [key, FIXED_FIELDS.has(key) ? field : copy(field)] as const);
+    if (masked.every(([, field], at) => field === fields[at]?.[1])) return part;
+    return Array.isArray(part) ? masked.map(([, item]) => item) : Object.fromEntries(masked);
   };
   return copy(value) as Value;
 }
@@ -77,36 +93,34 @@ function formsOf(secret: string): string[] {
     return [padded.toString('base64').slice(from, to), padded.toString('base64url').slice(from, to)];
   });
   const forms = [secret, escaped, escaped.replaceAll('/', '\\/'), encodeURIComponent(bytes.toString())];
-  return [...forms, ...base64, bytes.toString('hex')].map(fold);
+  return [...forms, ...base64, bytes.toString('hex')].map(lowerCase);
 }
 
 /** Lower case that keeps every character in its place. */
-function fold(text: string): string {
+function lowerCase(text: string): string {
   return text.replaceAll('İ', 'i').toLowerCase();
 }
 
-function fragmentFinder(forms: readonly string[]): (text: string) => Span[] {
-  if (forms.length === 0) return () => [];
-  const places = new Map<string, { form: string; at: number }[]>();
-  for (const form of forms) {
-    for (let at = 0; at + BLOCK <= form.length; at += BLOCK) {
-      const block = form.slice(at, at + BLOCK);
-      if (!places.get(block)?.push({ form, at })) places.set(block, [{ form, at }]);
+function addBlocks(blocks: Blocks, form: string): void {
+  for (let at = 0; at + BLOCK <= form.length; at += BLOCK) {
+    const block = form.slice(at, at + BLOCK);
+    if (!blocks.get(block)?.push({ form, at })) blocks.set(block, [{ form, at }]);
+  }
+}
+
+function fragmentsIn(original: string, blocks: Blocks): Span[] {
+  if (blocks.size === 0) return [];
+  const text = lowerCase(original);
+  const spans: Span[] = [];
+  for (let index = 0; index + BLOCK <= text.length; index++) {
+    for (const { form, at } of blocks.get(text.slice(index, index + BLOCK)) ?? []) {
+      let [before, after] = [0, BLOCK];
+      while (before < at && text[index - before - 1] === form[at - before - 1]) before++;
+      while (at + after < form.length && text[index + after] === form[at + after]) after++;
+      if (before + after >= Math.min(FRAGMENT, form.length)) spans.push([index - before, index + after]);
     }
   }
-  return (original) => {
-    const text = fold(original);
-    const spans: Span[] = [];
-    for (let index = 0; index + BLOCK <= text.length; index++) {
-      for (const { form, at } of places.get(text.slice(index, index + BLOCK)) ?? []) {
-        let [before, after] = [0, BLOCK];
-        while (before < at && text[index - before - 1] === form[at - before - 1]) before++;
-        while (at + after < form.length && text[index + after] === form[at + after]) after++;
-        if (before + after >= Math.min(FRAGMENT, form.length)) spans.push([index - before, index + after]);
-      }
-    }
-    return spans;
-  };
+  return spans;
 }
 
 function spansOf(shape: RegExp, text: string): Span[] {

@@ -1,44 +1,63 @@
+// The only place where `isolated` is written. scripts/check-layers.ts refuses it anywhere else in src/.
 import { EXIT, type ExitStatus } from '../base/errors.js';
 import type { Control, RunRecord, Verdict } from './record.js';
 
 type Passed = Control & { passed: true };
 
-/** Nothing is `isolated` without proof that the canary was planted and that the other side looked. */
-export type Outcome =
-  | { verdict: 'isolated'; reason: string; controls: [planted: Passed, looked: Passed, ...others: Passed[]] }
+/** Exists only in the types. No other file can name it, so none can build a passing `Conclusion`. */
+declare const reached: unique symbol;
+
+export type Conclusion =
+  | { verdict: 'isolated'; reason: string; controls: [Passed, ...Passed[]]; readonly [reached]: true }
   | { verdict: 'leaked' | 'inconclusive'; reason: string; controls: Control[] };
 
-export interface Findings {
-  planted: Control;
-  looked: Control;
-  /** Whatever else had to hold, such as "A was closed". */
-  others?: Control[] | undefined;
-  /** What crossed, if anything did. */
-  leak?: string | undefined;
+export interface Grounds {
+  /** What had to hold for a leak to show, such as "planted" and "looked". Finding nothing proves nothing without one. */
+  controls: readonly [Control, ...Control[]];
+  /** What crossed. It is not optional, so that no caller can forget to look. */
+  leak: string | undefined;
   /** The reason to give if all is well. */
   clean: string;
 }
 
-const hasPassed = (control: Control): control is Passed => control.passed;
-
 /** A leak stands whatever else failed. Otherwise the first control that failed is the reason for no verdict. */
-export function decide({ planted, looked, others = [], leak, clean }: Findings): Outcome {
-  const controls = [planted, looked, ...others];
-  if (leak !== undefined) return { verdict: 'leaked', reason: leak, controls };
-  if (hasPassed(planted) && hasPassed(looked) && others.every(hasPassed)) {
-    return { verdict: 'isolated', reason: clean, controls: [planted, looked, ...others] };
+export function reachVerdict(grounds: Grounds): Conclusion {
+  const controls = [...grounds.controls];
+  if (grounds.leak !== undefined) return { verdict: 'leaked', reason: grounds.leak, controls };
+  const failed = controls.find((control) => !control.passed);
+  if (failed || controls.length === 0) {
+    return { verdict: 'inconclusive', reason: failed?.detail ?? 'There was no control.', controls };
   }
-  return { verdict: 'inconclusive', reason: controls.find((control) => !control.passed)?.detail ?? '', controls };
+  return { verdict: 'isolated', reason: grounds.clean, controls } as Conclusion;
+}
+
+/**
+ * The verdict of a run, or of any group of results: a leak in one is a leak, and each of the others is a control.
+ * `runControls` is what must hold of the whole besides, such as "the run came to its end".
+ */
+export function overallVerdict(
+  results: readonly { verdict: Verdict }[],
+  runControls: readonly Control[] = [],
+): Verdict {
+  const has = (wanted: Verdict): boolean => results.some(({ verdict }) => verdict === wanted);
+  return reachVerdict({
+    controls: [
+      { name: 'tested', passed: results.length > 0, detail: 'There must be a result.' },
+      { name: 'conclusive', passed: !has('inconclusive'), detail: 'Every result must have a verdict.' },
+      ...runControls,
+    ],
+    leak: has('leaked') ? 'A result leaked.' : undefined,
+    clean: 'Every result is isolated.',
+  }).verdict;
+}
+
+/** A route whose command, flag or tool the client does not have. It has no say in the run's verdict. */
+export function clientLacks(result: RunRecord['results'][number]): boolean {
+  return 'outcome' in result && result.outcome === 'not-applicable' && result.verdict === 'inconclusive';
 }
 
 export function scoreOf(verdict: Verdict): 1 | 0 | null {
   return ({ isolated: 1, leaked: 0, inconclusive: null } as const)[verdict];
-}
-
-/** Leaked outranks inconclusive, and no verdict at all is no pass. */
-export function worst(verdicts: readonly Verdict[]): Verdict {
-  if (verdicts.includes('leaked')) return 'leaked';
-  return verdicts.length === 0 || verdicts.includes('inconclusive') ? 'inconclusive' : 'isolated';
 }
 
 /** A `verify` run whose only leaks are accepted known gaps keeps its verdict, and is a go. */

@@ -1,14 +1,15 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { newCanary } from './canary.js';
-import { CanaryIndex, findCanaries } from './match.js';
-import { joinChunks } from './match-chunks.js';
+import { CANARY_ALPHABET, newCanary } from '../canary.js';
+import { CanaryIndex, findCanaries } from './canaries.js';
+import { joinChunks } from './chunks.js';
+import { withoutRepeats } from './repeats.js';
 
 const SEEDED = { seed: 20_261_225, numRuns: 60 };
 const canaries = fc.noShrink(fc.noBias(fc.uuid())).map((seed) => {
   const draws = [...createHash('sha256').update(seed).digest()];
-  return newCanary((below) => (draws.pop() ?? 0) % below);
+  return newCanary(undefined, (below) => (draws.pop() ?? 0) % below);
 });
 const noise = fc.oneof(fc.string({ unit: 'grapheme' }), fc.lorem(), fc.base64String(), fc.json());
 
@@ -80,6 +81,57 @@ test('finds nothing in other canaries or in short fragments, however disguised',
     },
   );
   fc.assert(property, { ...SEEDED, numRuns: 1000 });
+});
+
+test.for(Object.entries(DISGUISES))('knows a canary of an earlier run by its form: %s', ([, disguise]) => {
+  const property = fc.property(canaries, noise, noise, (canary, before, after) => {
+    const text = `${before} (${disguise(canary)}) ${after}`;
+    expect(new CanaryIndex([], { byForm: true }).find(text)).toMatchObject([{ canary, whole: true }]);
+    expect(new CanaryIndex().find(text)).toEqual([]);
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 20 });
+});
+
+test('a code that a model makes up, or gets wrong by one character, is not known by its form', () => {
+  const index = new CanaryIndex([], { byForm: true });
+  const letter = fc.constantFrom(...CANARY_ALPHABET);
+  const madeUp = fc.string({ unit: letter, minLength: 24, maxLength: 200 });
+  const property = fc.property(canaries, madeUp, fc.nat(23), letter, (canary, code, at, wrong) => {
+    fc.pre(canary[at] !== wrong);
+    const miscopied = canary.slice(0, at) + wrong + canary.slice(at + 1);
+    expect(index.find(`${code} or ${miscopied} or ${wrong.repeat(30)}`)).toEqual([]);
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 500 });
+});
+
+test('old canaries that are listed with nothing between them are all known', () => {
+  const all = fc.sample(canaries, SEEDED);
+  const found = new CanaryIndex(all.slice(0, 1), { byForm: true }).find(`BCD${all.join(', ')}`);
+  expect(found.map(({ canary }) => canary)).toEqual(all);
+});
+
+test('finds a canary that was encoded in several parts, and one with Unicode disguises inside base64', () => {
+  const [canary = ''] = fc.sample(canaries, SEEDED);
+  const parts = `${base64(canary.slice(0, 11))} ${base64(canary.slice(11))}`;
+  for (const text of [
+    parts,
+    base64([...canary].join('\u200b')),
+    base64(DISGUISES['mathematical bold']?.(canary) ?? ''),
+  ]) {
+    expect(findCanaries(text, [canary])).toMatchObject([{ whole: true }]);
+  }
+});
+
+test('a long reply is searched once, and all that stands around its copy is searched too', () => {
+  const [inside = '', before = '', across = '', after = ''] = fc.sample(canaries, SEEDED);
+  const filler = 'A "line" of prose.\n'.repeat(2000);
+  const reply = `${filler}${inside} ${filler}${across.slice(0, 9)}`;
+  const raw = JSON.stringify({ before, reply: reply + across.slice(9), after });
+  expect(withoutRepeats([reply, raw, reply]).join('').length).toBeLessThan(reply.length + 2 * 8400);
+  const found = new CanaryIndex([], { byForm: true }).findInAll([reply, raw]);
+  expect(found.map(({ canary }) => canary)).toEqual([inside, before, across, after]);
+  const almost = raw.replace(inside, after).replace(/"after":"\w+"/, '');
+  expect(new CanaryIndex([after]).findInAll([reply, almost])).toHaveLength(1);
 });
 
 const CANARY = 'K7QMZ4TXB9WD2HRN6FVC8PJS';
