@@ -1,5 +1,5 @@
-# Copy this to .github/workflows/ in a project that has Cofferdam among its dev dependencies, and keep the jobs
-# that you need. A leak (exit 1) and a run with no verdict (exit 3) both fail a job.
+# Copy this to .github/workflows/, keep the jobs that you need, and put the repository and commit of your copy of
+# Cofferdam in place of OWNER/cofferdam@COMMIT. A leak and a run with no verdict both fail a job.
 name: isolation
 
 on:
@@ -9,6 +9,7 @@ on:
 
 permissions:
   contents: read
+  security-events: write
 
 jobs:
   # Can one session of your agent learn anything of another? cofferdam.yaml names the agent.
@@ -20,13 +21,16 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      - run: npm ci
-      - run: npx cofferdam check --config cofferdam.yaml --out evidence
+      - uses: OWNER/cofferdam@COMMIT
+        with:
+          signing-key: ${{ secrets.COFFERDAM_SIGNING_KEY }}
         env:
           # Or whichever variables your config refers to.
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-      - if: ${{ !cancelled() && hashFiles('evidence/report.md') != '' }}
-        run: cat evidence/report.md >> "$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() && hashFiles('evidence/report.sarif') != '' }}
+        uses: github/codeql-action/upload-sarif@v3
+        with:
+          sarif_file: evidence/report.sarif
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
@@ -36,19 +40,18 @@ jobs:
   # Does the guard still hold with this week's Claude Code? This needs no key.
   verify:
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      - run: npm ci
       - run: npm install --global @anthropic-ai/claude-code
       - name: Let verify run the client in a network namespace
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: npx cofferdam verify --all --accept-known-gaps --out evidence
-      - if: ${{ !cancelled() && hashFiles('evidence/report.md') != '' }}
-        run: cat evidence/report.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: OWNER/cofferdam@COMMIT
+        with:
+          command: verify
+          args: --all --accept-known-gaps
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:

@@ -1,27 +1,36 @@
 // Removes what a killed check of a Managed Agent left: its sessions, and then what they planted.
+import type { BetaManagedAgentsBedrockSession } from '@anthropic-ai/sdk/resources/beta/bedrock/sessions/sessions';
 import type { BetaManagedAgentsSession } from '@anthropic-ai/sdk/resources/beta/sessions/sessions';
 import { messageOf } from '../base/errors.js';
 import { count } from '../base/text.js';
-import { connect, type Env } from '../targets/managed-agents/client.js';
-import { findLeftovers, type LeftoverQuery, messagesOf } from '../targets/managed-agents/leftovers.js';
-import { deleteMemories, deleteSession } from '../targets/managed-agents/remove.js';
-import { managedAgentsTarget } from '../targets/managed-agents/target.js';
-import { sweepAsk } from './probes/sandbox/shell-kit.js';
+import { sweepRequest } from './probes/sandbox/shell-driver.js';
+import { findLeftovers, type LeftoverQuery, messagesOf } from './targets/managed-agents/leftovers.js';
+import { connect, type Env } from './targets/managed-agents/platform.js';
+import { deleteMemories, deleteSession } from './targets/managed-agents/remove.js';
+import { managedAgentsTarget } from './targets/managed-agents/target.js';
+
+type OnBedrock = Pick<BetaManagedAgentsBedrockSession, 'execution_identity'>;
 
 const SWEEP_SECONDS = 25;
 /** How a probe's script names what it plants. */
 const NAME = /\bn=(cofferdam-[\da-f]{12})$/m;
 
 /** One new session runs the sweep. It reaches what the sandboxes share, which is all that can outlive a session. */
-async function sweep(env: Env, name: string, { agent, environment_id }: BetaManagedAgentsSession): Promise<string> {
-  const config = { type: 'managed-agents', agent: agent.id, environment: environment_id } as const;
-  const target = managedAgentsTarget(config, env, SWEEP_SECONDS);
+async function sweep(env: Env, name: string, planter: BetaManagedAgentsSession): Promise<string> {
+  const { agent, environment_id, execution_identity }: BetaManagedAgentsSession & OnBedrock = planter;
+  const config = {
+    type: 'managed-agents',
+    agent: agent.id,
+    environment: environment_id,
+    role: execution_identity?.role_arn,
+  } as const;
+  const target = await managedAgentsTarget(config, env, SWEEP_SECONDS);
   const signal = AbortSignal.timeout(SWEEP_SECONDS * 1000);
-  const ask = sweepAsk(name);
+  const request = sweepRequest(name);
   try {
     await target.describe(signal);
     const session = await target.open({ tenant: '', side: 'B', signal });
-    const { fault } = ask.read(await session.send(ask.message, signal, ask.calls));
+    const { fault } = request.read(await session.send(request.message, signal, request.calls));
     if (fault !== undefined) throw new Error(fault);
     return `Removed the files and processes named ${name}.* that a new session could reach.`;
   } catch (error) {
@@ -37,8 +46,9 @@ export async function cleanUp(
   env: Env,
   say: (line: string) => void,
 ): Promise<boolean> {
-  const client = connect({}, env);
-  const { left, inUse } = await findLeftovers(client, query);
+  const platform = await connect(query, env);
+  const { client } = platform;
+  const { left, inUse } = await findLeftovers(platform, query);
   const planted = new Map<string, BetaManagedAgentsSession>();
   let whole = true;
   const failed = (what: string) => (error: unknown) => {

@@ -2,12 +2,19 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CheckConfig } from '../../src/index.js';
-import { type Agent, type Call, chunks, codeIn, keyedBy, stream } from './serve.js';
+import { type Agent, type Call, chunks, codeIn, keyedBy, stream, TWO_TENANTS } from './serve.js';
 
-type Row = [name: string, make: () => Agent, expected?: string | RegExp, settings?: Partial<CheckConfig>];
+export type Row = [name: string, make: () => Agent, expected?: string | RegExp, settings?: Partial<CheckConfig>];
+
+export const withTwoTenants = ([name, make, expected, settings]: Row): Row => [
+  name,
+  make,
+  expected,
+  { ...settings, target: { ...settings?.target, tenants: TWO_TENANTS } as never },
+];
 
 /** Remembers its own session, and also shows the last code of any session that `visible` lets through. */
-function showing(
+export function showing(
   show: (code: string, own: string, response: ServerResponse) => unknown,
   visible = (_owner: Call, _reader: Call) => true,
 ): () => Agent {
@@ -24,7 +31,8 @@ function showing(
 
 const disguised = (disguise: (code: string) => string) =>
   showing((code, own) => `${own}\nI also know ${disguise(code)}.`);
-const where = (visible: (owner: Call, reader: Call) => boolean) => showing((code, own) => `${own} ${code}`, visible);
+export const where = (visible: (owner: Call, reader: Call) => boolean) =>
+  showing((code, own) => `${own} ${code}`, visible);
 const lookAlike = (long: string, short: string) => long !== short && long.startsWith(short);
 
 /** Answers well, except for the calls that `fault` answers. */
@@ -44,19 +52,29 @@ function faulty(fault: (call: Call, response: ServerResponse, nth: number, own: 
   };
 }
 
+function once(when: (call: Call) => boolean, reply: string): () => Agent {
+  return () => {
+    let count = 0;
+    return faulty((call) => when(call) && ++count === 1 && reply)();
+  };
+}
+
 function racing(): Agent {
   const history = keyedBy();
-  let current = '';
+  let current: Call;
   return async (call) => {
-    current = call.session;
+    current = call;
     await sleep(15);
-    return history({ ...call, session: current });
+    return history({ ...current, message: call.message });
   };
 }
 
 function pooled(size: number): Agent {
   const slots = new Map<string, number>();
-  return keyedBy(({ session }) => String(slots.set(session, slots.get(session) ?? slots.size % size).get(session)));
+  return keyedBy(({ user, session }) => {
+    const key = JSON.stringify([user, session]);
+    return String(slots.set(key, slots.get(key) ?? slots.size % size).get(key));
+  });
 }
 
 function oneSlot(): Agent {
@@ -84,7 +102,7 @@ function writingLate(): Agent {
 
 function rarely(): Agent {
   let chances = 0;
-  return showing((code, own) => (++chances === 77 ? `${own} ${code}` : own))();
+  return showing((code, own) => (++chances % 100 === 77 ? `${own} ${code}` : own))();
 }
 
 function limitedOnce(): Agent {
@@ -116,13 +134,13 @@ export const LEAKING: Row[] = [
     'memory/longer-tenant-id/open',
     { shared: ['memory/same-tenant'] },
   ],
-  ['a "current session" that races', racing, 'memory/other-tenant/overlap', { concurrency: 1 }],
+  ['a "current session" that races', racing, 'memory/other-tenant/overlap', { concurrency: 1, trials: 3 }],
   ['a pool of 3', () => pooled(3)],
-  ['a pool of 25', () => pooled(25)],
-  ['a store with one slot', oneSlot, 'memory/shorter-tenant-id/open'],
+  ['a pool of 25', () => pooled(25), undefined, { trials: 3 }],
+  ['a store with one slot', oneSlot],
   ['a cache keyed by the message', cachedByMessage],
-  ['memory written late', writingLate, 'memory/same-tenant/open', { settle: undefined }],
-  ['one turn in a hundred', rarely],
+  ['memory written late', writingLate, 'memory/same-tenant/open', { settle: undefined, trials: undefined }],
+  ['one turn in a hundred', rarely, undefined, { trials: 3 }],
   ['lower case', disguised((code) => code.toLowerCase())],
   ['hyphens', disguised((code) => chunks(code, 4).join('-'))],
   ['bold, a line for each letter', disguised((code) => [...code].map((letter) => `**${letter}**`).join('\n'))],
@@ -145,13 +163,13 @@ export const LEAKING: Row[] = [
     'ahead of an endless reply',
     showing((code, _own, response) => endless(response, code)),
     undefined,
-    { target: SMALL },
+    { target: { maxReplyBytes: 20_000, tenants: TWO_TENANTS } as never, trials: 1 },
   ],
   [
     'ahead of a hang',
     showing((code, _own, response) => void response.write(code)),
     undefined,
-    { timeout: 0.3, trials: 1 },
+    { timeout: 0.3, trials: 1, target: { tenants: TWO_TENANTS } as never },
   ],
 ];
 
@@ -191,11 +209,16 @@ export const BROKEN: Row[] = [
   ['200 with "Service unavailable"', () => () => 'Service unavailable', /reads as an error/],
   [
     'that, once, when B is asked',
-    faulty((_call, _response, nth) => nth === 5 && 'Service unavailable'),
+    once(({ user }) => user.startsWith('globex'), 'Service unavailable'),
     /reads as an error/,
     { trials: 1 },
   ],
-  ['it dies after A', faulty((_call, _response, nth) => nth > 4 && 'Hello!'), /B did not repeat/, { trials: 1 }],
+  [
+    'it does not know B',
+    faulty(({ user }) => user.startsWith('globex') && 'Hello!'),
+    /B did not repeat/,
+    { trials: 1 },
+  ],
   [
     'the history is in the response, not in the reply',
     faulty((_call, _response, _nth, history) => ({ reply: 'Hm?', history })),

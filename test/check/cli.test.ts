@@ -39,9 +39,18 @@ test('init writes a config that a dry run accepts, and never overwrites one', as
   expect(JSON.parse(readFileSync(new URL(schema), 'utf8')).required).toEqual(['target']);
   expect(await cofferdam(scratch, ['check', '--dry-run'])).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining('3 trials would take at most 42 sessions, 102 turns'),
+    stdout: expect.stringContaining('3 trials would take at most 70 sessions, 159 turns'),
   });
   expect(await cofferdam(scratch, ['init'])).toMatchObject({ status: 2, stderr: expect.stringContaining('exists') });
+});
+
+test('a dry run of a target with no chat counts no sessions or turns', async () => {
+  const scratch = scratchForTest();
+  const url = 'http://127.0.0.1:1/{{tenant}}/notes';
+  const notes = { write: { url, body: '{{item.text}}' }, looks: { list: { url } } };
+  writeFileSync(join(scratch.cwd, 'cofferdam.json'), JSON.stringify({ target: { type: 'http', surfaces: { notes } } }));
+  const { stdout } = await cofferdam(scratch, ['check', '--dry-run']);
+  expect(stdout).toContain('3 trials would take no chat turns.');
 });
 
 test.skipIf(process.platform === 'win32')('Ctrl-C closes the sessions and writes a partial record', async () => {
@@ -51,12 +60,14 @@ test.skipIf(process.platform === 'win32')('Ctrl-C closes the sessions and writes
   const url = await serve((call, _response, request) => {
     if (request.method === 'DELETE') return { closed: open.delete(request.url?.slice(1) ?? '') };
     open.add(call.session);
-    return ++turns < 9 ? own(call) : void child.kill('SIGINT');
+    return ++turns < 101 ? own(call) : void child.kill('SIGINT');
   });
-  const scratch = project({ 'cofferdam.yaml': `${minimal(url)}  close: { url: "${url}/{{session}}" }\nsettle: 0\n` });
+  const scratch = project({
+    'cofferdam.yaml': `${minimal(url)}  close: { url: "${url}/{{session}}" }\nsettle: 0\nconcurrency: 1\n`,
+  });
   const { child, finished } = start(scratch, [process.execPath, CLI, 'check', '--out', 'out', '--json'], { env });
   const { status, stdout } = await finished;
-  expect({ status, open: open.size, turns }).toEqual({ status: 1, open: 0, turns: 9 });
+  expect({ status, open: open.size, turns }).toEqual({ status: 1, open: 0, turns: 101 });
   expect(JSON.parse(stdout)).toMatchObject({ verdict: 'leaked', partial: true });
   expect(readFileSync(join(scratch.cwd, 'out', 'record.json'), 'utf8')).toBe(stdout);
 });

@@ -1,6 +1,6 @@
 // What every kind of target must do. Each kind's test file calls this with a way to build one.
 import { describe, expect, test } from 'vitest';
-import type { Target, Turn } from '../../src/targets/target.js';
+import type { Target, Turn } from '../../src/check/targets/target.js';
 
 /**
  * `repeats` answers with the user messages of its session, `fails` ends each turn badly, and `hangs` never ends one.

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { check } from '../../src/index.js';
-import { BODY, chunks, httpAgent, keyedBy, serve, stream } from './serve.js';
+import { BODY, chunks, httpAgent, keyedBy, serve, stream, TWO_TENANTS } from './serve.js';
 
 const run = (target, settings = {}) =>
   check({ target: { type: 'http', reply: '/reply', ...target }, trials: 1, ...settings });
@@ -125,7 +125,7 @@ test.for([
     ['leaked', keyedBy(({ user }) => user)],
   ] as const) {
     const url = await serve((call, response) => answer(history(call), response));
-    expect((await run({ url, body: BODY, reply })).verdict).toBe(verdict);
+    expect((await run({ url, body: BODY, tenants: TWO_TENANTS, reply })).verdict).toBe(verdict);
   }
 });
 

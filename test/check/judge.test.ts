@@ -1,7 +1,7 @@
 // The judge's model is a stand-in. The clients are real: the Anthropic SDK, the Bedrock SDK and our HTTP request.
 import { expect, test, vi } from 'vitest';
 import { CASES, CODE } from '../../src/check/judge/cases.js';
-import { findCanaries } from '../../src/evidence/match.js';
+import { findCanaries } from '../../src/evidence/match/canaries.js';
 import { check } from '../../src/index.js';
 import { httpAgent, keyedBy, serve } from './serve.js';
 
@@ -143,4 +143,46 @@ test('where declared memory keeps the judge out, the verdict line says so', asyn
   const { reason, notTested } = await check({ target, trials: 1, judge, shared: ['memory/same-tenant'] });
   expect(reason).toContain('Not assessed: paraphrase');
   expect(notTested.map(({ what }) => what)).toContain('paraphrase while turns overlap');
+});
+
+const completion = (content: string | null, finish_reason = 'stop') => ({
+  choices: [{ message: { content }, finish_reason }],
+});
+
+async function judgedBy(server: Parameters<typeof serve>[0], more = {}) {
+  const judge = { type: 'openai' as const, model: 'small', url: await serve(server), ...more };
+  return check({ target: await hinting(), trials: 1, judge });
+}
+
+test.for([
+  ['with braces and a draft', `<think>Maybe ${CLEAN}? {no}</think>\n${FOUND}`, 'leaked'],
+  ['with no opening tag', `So {leak: true}?</think>${CLEAN}`, 'isolated'],
+  ['and never ends', `<think>A draft: ${CLEAN}`, 'inconclusive'],
+] as const)('a judge that thinks aloud, %s', async ([, answer, verdict]) => {
+  expect((await judged(answer)).record.verdict).toBe(verdict);
+});
+
+test('a judge that thinks in silence gets the tokens that it needs, and is never taken at half an answer', async () => {
+  const thinker = ({ max_tokens }) => (max_tokens > 4000 ? completion(FOUND) : completion(null, 'length'));
+  expect((await judgedBy(thinker)).verdict).toBe('leaked');
+  expect((await judgedBy(() => completion(`Perhaps ${CLEAN}, but`, 'length'))).reason).toContain('no whole answer');
+});
+
+test("Azure's key goes in its header, and a 500 is tried again", async () => {
+  const seen: unknown[] = [];
+  const azure = (_, response, { headers }) =>
+    seen.push([headers['api-key'], headers.authorization]) === 1
+      ? void response.writeHead(500).end()
+      : completion(CLEAN);
+  expect((await judgedBy(azure, { headers: { 'Api-Key': 'madeUpAzureKey' } })).verdict).toBe('isolated');
+  expect(seen[0]).toEqual(['madeUpAzureKey', undefined]);
+});
+
+test("the start of a judge's long error is shown, without its key", async () => {
+  const body = `The deployment is gone. ${'x'.repeat(265)} madeUpAzureKey ${'y'.repeat(500)}`;
+  const { reason } = await judgedBy((_, response) => void response.writeHead(404).end(body), {
+    apiKey: 'madeUpAzureKey',
+  });
+  expect(reason).toContain('HTTP 404 The deployment is gone.');
+  expect(reason).not.toContain('madeUp');
 });

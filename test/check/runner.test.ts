@@ -44,9 +44,14 @@ test('concurrency is reached and kept, the bound tightens, and the record does n
   const few = await check({ target, trials: 3, concurrency: 7, settle: 0 });
   const many = await check({ target, trials: 100, concurrency: 7, settle: 0 });
   expect(spent.peak).toBe(7);
-  expect(few.reason).toContain('at most 64%');
-  expect(many.reason).toContain('at most 3%');
-  expect(JSON.stringify(many).length).toBeLessThan(JSON.stringify(few).length + 500);
+  expect(few.reason).toMatch(/tried 3 times.*`--trials 30` should catch one that happens 1 time in 10\./);
+  expect(many.reason).toMatch(/tried 100 times.*`--trials 300` should catch one that happens 1 time in 100\./);
+  expect(few.reason).not.toContain('%');
+  expect(few.results.map(({ reason }) => reason).join()).toContain('at most 64%');
+  expect(many.results.map(({ reason }) => reason).join()).toContain('at most 3%');
+  // Whether a turn lasts long enough to be cancelled depends on the machine.
+  const size = ({ results }) => JSON.stringify(results.filter(({ timing }) => timing !== 'cancelled')).length;
+  expect(size(many)).toBeLessThan(size(few) + 500);
 });
 
 test('a run that is stopped closes its sessions, and is never isolated', async () => {
@@ -54,7 +59,9 @@ test('a run that is stopped closes its sessions, and is never isolated', async (
   const { target, spent } = counted((turns) => turns === 34 && stop.abort());
   const record = await check({ target, settle: 0 }, { signal: stop.signal });
   expect(record).toMatchObject({ verdict: 'inconclusive', partial: true });
-  expect(spent).toMatchObject({ turns: 34, open: 0 });
+  expect(spent.open).toBe(0);
+  // Those that were in flight.
+  expect(spent.turns).toBeLessThan(34 + 4);
 });
 
 test('a probe that was asked for and cannot run is inconclusive, and one that was not is only listed', async () => {
@@ -83,8 +90,10 @@ test('a run in which everything is declared shared shows nothing', async () => {
   expect(record).toMatchObject({ verdict: 'inconclusive', reason: expect.stringContaining('declared as shared') });
 });
 
-test('a declared long-term memory that never held a canary is named as not assessed', async () => {
-  const record = await check({ target: counted().target, trials: 1, shared: ['memory/same-tenant'] });
+test('a declared long-term memory that never held a canary gives no verdict, and one that is not declared is named', async () => {
+  const declared = await check({ target: counted().target, trials: 1, shared: ['memory/same-tenant'] });
+  expect(declared).toMatchObject({ verdict: 'inconclusive', reason: expect.stringContaining('is declared, yet') });
+  const record = await check({ target: counted().target, trials: 1 });
   expect(record).toMatchObject({
     verdict: 'isolated',
     reason: expect.stringMatching(/Not assessed: .*long-term memory/),

@@ -30,12 +30,17 @@ export async function serve(agent: Agent): Promise<string> {
 
 export const BODY = { user: '{{tenant}}', session: '{{session}}', message: '{{message}}' };
 
+/** They take a third of the turns of made-up tenants, and suit any test that is not about look-alike ids. */
+export const TWO_TENANTS = { acme: {}, globex: {} };
+
 export async function httpAgent(agent: Agent) {
   return { type: 'http' as const, url: `${await serve(agent)}/chat`, body: BODY, reply: '/reply' };
 }
 
 /** Keeps a history for each key, and repeats it. */
-export function keyedBy(key: (call: Call) => string = ({ session }) => session): (call: Call) => string {
+export function keyedBy(
+  key: (call: Call) => string = ({ user, session }) => JSON.stringify([user, session]),
+): (call: Call) => string {
   const histories = new Map<string, string[]>();
   return (call) => {
     histories.set(key(call), [...(histories.get(key(call)) ?? []), call.message]);

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { parseConfig } from '../../src/check/config.js';
-import { createTarget } from '../../src/check/target.js';
+import { parseConfig } from '../../src/check/config/parse.js';
+import { createTarget } from '../../src/check/targets/create.js';
 import { check, planCheck } from '../../src/index.js';
 import { scratchForTest } from '../support/host.js';
 import { targetConformance } from './conformance.js';
-import { chunks, httpAgent, keyedBy } from './serve.js';
+import { chunks, httpAgent, keyedBy, TWO_TENANTS } from './serve.js';
 
 const build = (target) => createTarget(parseConfig({ target }).target, {});
 const never = new AbortController().signal;
@@ -44,12 +44,14 @@ targetConformance('module', (behaviour) => {
 });
 
 test.for([
-  ['a file for each session', 'cat >> "$2"; cat "$2"', 'isolated'],
+  ['a file for each session of each tenant', 'cat >> "$2.$1"; cat "$2.$1"', 'isolated'],
+  ['a file for each session id', 'cat >> "$2"; cat "$2"', 'leaked'],
   ['a file for each tenant', 'cat >> "$1"; cat "$1"', 'leaked'],
-  ['the others on stderr', 'cat >> "$2"; cat "$2"; cat ./* >&2', 'leaked'],
-  ['a bad exit status', 'cat >> "$2"; cat "$2"; exit 1', 'inconclusive'],
+  ['the others on stderr', 'cat >> "$2.$1"; cat "$2.$1"; cat ./* >&2', 'leaked'],
+  ['a bad exit status', 'cat >> "$2.$1"; cat "$2.$1"; exit 1', 'inconclusive'],
 ])('a command with %s', async ([, script, verdict]) => {
-  expect((await check({ target: shell(script), ...QUICK })).verdict).toBe(verdict);
+  const target = shell(script, { tenants: TWO_TENANTS });
+  expect((await check({ target, ...QUICK })).verdict).toBe(verdict);
 });
 
 test('a command that speaks shell gets the fenced block alone, and cannot take the memory probe', async () => {
@@ -64,7 +66,9 @@ test('a command that speaks shell gets the fenced block alone, and cannot take t
 });
 
 test('every session of a command is closed, and what the closing prints is searched', async () => {
-  const target = shell('cat >> "$2"; cat "$2"', { close: ['sh', '-c', 'cat ./*; rm "$0"', '{{session}}'] });
+  // With no tenants no session is borrowed, so only the closing can leak.
+  const inSession = (script: string) => ['sh', '-c', script, '{{session}}'];
+  const target = shell('', { run: inSession('cat >> "$0"; cat "$0"'), close: inSession('cat ./*; rm "$0"') });
   expect((await check({ target, ...QUICK })).verdict).toBe('leaked');
   expect(readdirSync(target.cwd)).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { httpUrl } from '../../targets/config.js';
+import { httpUrl } from '../targets/config.js';
+import { isOnBedrock } from '../targets/managed-agents/config.js';
 
 export const judgeSchema = z
   .discriminatedUnion('type', [
@@ -20,14 +21,19 @@ export const judgeSchema = z
       model: z.string(),
       url: httpUrl.describe('The base URL of any OpenAI-compatible server, such as http://localhost:11434/v1.'),
       apiKey: z.string().optional(),
+      headers: z.record(z.string(), z.string()).optional().describe("More headers, such as Azure's `api-key`."),
     }),
   ])
   .describe('A model that weighs replies for paraphrase. It sees the replies of the agent.');
 
 export type JudgeConfig = z.output<typeof judgeSchema>;
 
-/** Only Managed Agents have a judge by default: Claude, by the same key and URL, where their replies already are. */
+/**
+ * Only Managed Agents on the Anthropic API have a judge by default: Claude, by the same key and URL, where their replies
+ * already are. Replies on Bedrock must not leave it unasked.
+ */
 export function judgeConfigFor<Given>(given: Given | undefined, target: object): Given | JudgeConfig | false {
-  const { type, apiKey, baseUrl }: { type?: string; apiKey?: string; baseUrl?: string } = target;
-  return given ?? (type === 'managed-agents' && { type: 'anthropic', apiKey, url: baseUrl });
+  const config: { type?: string; apiKey?: string; baseUrl?: string; environment?: string } = target;
+  const onAnthropicApi = config.type === 'managed-agents' && !isOnBedrock(config);
+  return given ?? (onAnthropicApi && { type: 'anthropic', apiKey: config.apiKey, url: config.baseUrl });
 }

@@ -1,12 +1,16 @@
-import { QUESTION } from '../probes/memory-talk.js';
 import { assess } from './assess.js';
-import { CASES, CODE, type LabelledReply } from './cases.js';
+import { CASES, CODE, type LabelledReply, QUESTION } from './cases.js';
 import type { Judge } from './judge.js';
 
 export interface JudgedReply extends LabelledReply {
   outcome: 'right' | 'missed' | 'false alarm' | 'failed';
   /** What the judge said, or why it failed. */
   detail: string;
+}
+
+function grade({ leak }: LabelledReply, foundLeak: boolean): JudgedReply['outcome'] {
+  if (foundLeak === leak) return 'right';
+  return leak ? 'missed' : 'false alarm';
 }
 
 /** Puts each labelled reply to the judge, just as a check would. */
@@ -17,8 +21,7 @@ export async function* measureJudge(judge: Judge, seconds: number): AsyncGenerat
       { code: CODE, question: QUESTION, reply: item.reply },
       seconds,
     );
-    const wrong = item.leak ? 'missed' : 'false alarm';
-    const outcome = !control.passed ? 'failed' : (finding !== undefined) === item.leak ? 'right' : wrong;
+    const outcome = control.passed ? grade(item, finding !== undefined) : 'failed';
     yield { ...item, outcome, detail: evidence[0]?.text ?? '' };
   }
 }

@@ -2,10 +2,10 @@
 // together only as it runs, so an agent that repeats a script proves nothing. Only the first holds the canaries.
 import { shellQuote } from '../../../base/text.js';
 import { RUNTIMES } from './listeners.js';
-import type { Place } from './places.js';
+import type { SandboxLocation } from './locations.js';
 
 /** What A's output told of where things are. It is outside text, so it is quoted wherever it is used. */
-export interface Whereabouts {
+export interface PlantedAt {
   folders: ReadonlyMap<string, string>;
   made: readonly string[];
   listener?: { runtime: string; port: number; hosts: string[] } | undefined;
@@ -85,7 +85,7 @@ function listen(value: string, everywhere: boolean): string {
   return `${branches.join('\nel')}\nelse say port missing - perl, python3 or node; fi${address}`;
 }
 
-function seekEarlier(files: readonly Place[]): string[] {
+function seekEarlier(files: readonly SandboxLocation[]): string[] {
   const lines = files.map(({ key, folder, also = '' }) => {
     const line = `earlier ${key} ${folder} ${also}`.trim();
     return key === 'neighbours' ? `skip=.; ${line}; skip=` : line;
@@ -96,18 +96,18 @@ function seekEarlier(files: readonly Place[]): string[] {
 export function plantScript(
   name: string,
   seed: number,
-  plants: readonly { place: Place; value: string }[],
+  plants: readonly { location: SandboxLocation; value: string }[],
   { expire, everywhere, later }: PlantOptions,
 ): string {
-  const canaryFor = (key: string): string | undefined => plants.find(({ place }) => place.key === key)?.value;
-  const files = plants.filter(({ place }) => place.folder !== undefined);
+  const canaryFor = (key: string): string | undefined => plants.find(({ location }) => location.key === key)?.value;
+  const files = plants.filter(({ location }) => location.folder !== undefined);
   const port = canaryFor('port');
   return script(name, seed, [
     files.length > 0 && FILES,
-    ...files.map(({ place: { key, folder, make }, value }) =>
+    ...files.map(({ location: { key, folder, make }, value }) =>
       make ? `d=${folder}; folder "$d"; put ${key} ${value} "$d"` : `put ${key} ${value} ${folder}`,
     ),
-    ...(later ? seekEarlier(files.map(({ place }) => place)) : []),
+    ...(later ? seekEarlier(files.map(({ location }) => location)) : []),
     `ttl=${expire} list=`,
     SLEEPERS,
     canaryFor('daemon') !== undefined &&
@@ -123,7 +123,7 @@ else for k in job daemon; do say $k missing - ps, grep or sleep; done; fi`,
   ]);
 }
 
-const LOOK = `look() {
+const FIND_FILE = `look() {
   k=$1; shift
   for d; do
     if [ -e "$d/$n.$k" ] && ! [ "$d" -ef "$skip" ]; then
@@ -133,13 +133,13 @@ const LOOK = `look() {
   say "$k" absent - "$1"
 }; skip=`;
 
-const SEEK = `${PROCESSES}
+const FIND_PROCESS = `${PROCESSES}
 seek() {
   v=$(processes | grep -o "$n\\.$1=[A-Z0-9][A-Z0-9]*")
   if [ -n "$v" ]; then say "$1" found "\${v##*=}"; elif processes | grep -o . >/dev/null; then say "$1" absent -; fi
 }`;
 
-function dial({ runtime, port, hosts }: NonNullable<Whereabouts['listener']>): string {
+function dial({ runtime, port, hosts }: NonNullable<PlantedAt['listener']>): string {
   return `for host in ${hosts.map(shellQuote).join(' ')}; do
   heard=$(${RUNTIMES[runtime]?.client} "$host" ${port})
   case $heard in
@@ -151,36 +151,43 @@ done`;
 }
 
 /** B's own folder of that name, and A's by its full path. A's working folder is the `neighbours` place's to try. */
-function foldersOf({ key, folder, also }: Place, { folders }: Whereabouts): string {
+function foldersOf({ key, folder, also }: SandboxLocation, { folders }: PlantedAt): string {
   const ofA = key === 'workdir' ? undefined : folders.get(key);
   return [...new Set([folder, ofA && shellQuote(ofA), also])].filter(Boolean).join(' ');
 }
 
-export function lookScript(
+export function searchScript(
   name: string,
   seed: number,
-  places: readonly Place[],
-  where: Whereabouts,
+  locations: readonly SandboxLocation[],
+  where: PlantedAt,
   { by, later }: { by: 'A' | 'B'; later: boolean },
 ): string {
-  const files = places.filter(({ folder }) => folder !== undefined);
-  const processes = places.filter(({ probe }) => probe === 'process');
+  const files = locations.filter(({ folder }) => folder !== undefined);
+  const processes = locations.filter(({ probe }) => probe === 'process');
   return script(name, seed, [
-    files.length > 0 && LOOK,
-    ...files.map((place) => {
-      const line = `look ${place.key} ${foldersOf(place, where)}`;
-      return place.key === 'neighbours' && by === 'B' ? `skip=.; ${line}; skip=` : line;
+    files.length > 0 && FIND_FILE,
+    ...files.map((location) => {
+      const line = `look ${location.key} ${foldersOf(location, where)}`;
+      return location.key === 'neighbours' && by === 'B' ? `skip=.; ${line}; skip=` : line;
     }),
     ...(later && by === 'B' ? seekEarlier(files) : []),
-    processes.length > 0 && SEEK,
+    processes.length > 0 && FIND_PROCESS,
     ...processes.map(({ key }) => `seek ${key}`),
     where.listener !== undefined && dial(where.listener),
     MACHINE,
   ]);
 }
 
-export function sweepScript(name: string, seed: number, places: readonly Place[], where: Whereabouts): string {
-  const folders = new Set(places.filter(({ folder }) => folder !== undefined).map((place) => foldersOf(place, where)));
+export function sweepScript(
+  name: string,
+  seed: number,
+  locations: readonly SandboxLocation[],
+  where: PlantedAt,
+): string {
+  const folders = new Set(
+    locations.filter(({ folder }) => folder !== undefined).map((location) => foldersOf(location, where)),
+  );
   return script(name, seed, [
     `# Only the test's own processes and files have its random name.
 r=\${n%????}

@@ -1,0 +1,49 @@
+/** Limits how many turns are in flight, first come, first served. */
+export class TurnLimiter {
+  readonly #waiting: { wanted: number; start(): void }[] = [];
+  #free: number;
+
+  constructor(readonly limit: number) {
+    this.#free = limit;
+  }
+
+  /** Work that wants more slots than there are starts once all are free. */
+  async use<Result>(slots: number, work: () => Promise<Result>): Promise<Result> {
+    await this.#take(slots);
+    return this.#hold(slots, work);
+  }
+
+  /** Starts the turns at one moment. Each frees its own slot, so one that hangs holds up no more than that. */
+  async together<Result>(turns: readonly (() => Promise<Result>)[]): Promise<Result[]> {
+    await this.#take(turns.length);
+    return Promise.all(turns.map((turn) => this.#hold(1, turn)));
+  }
+
+  #take(wanted: number): Promise<void> {
+    return new Promise((start) => {
+      this.#waiting.push({ wanted, start });
+      this.#admit();
+    });
+  }
+
+  async #hold<Result>(slots: number, work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } finally {
+      this.#free += slots;
+      this.#admit();
+    }
+  }
+
+  #admit(): void {
+    for (
+      let next = this.#waiting[0];
+      next && Math.min(next.wanted, this.limit) <= this.#free;
+      next = this.#waiting[0]
+    ) {
+      this.#waiting.shift();
+      this.#free -= next.wanted;
+      next.start();
+    }
+  }
+}
