@@ -1,31 +1,35 @@
 import { type CheckOptions, check } from '../check/check.js';
-import type { CheckRecord, Verdict } from '../evidence/record.js';
-import { toolset } from '../standin/control-plane/agent.js';
-import { startControlPlane } from '../standin/control-plane/server.js';
-import { whyNoSandbox } from '../worker/sandbox/host.js';
+import type { CheckRecord, RunRecord, Verdict } from '../evidence/record.js';
+import { findClient } from '../guard/client/find.js';
+import { verify } from '../guard/verify/verify.js';
+import { whyNoSandbox } from '../worker/sandbox/prepare.js';
+import { toolset } from './control-plane/agent.js';
+import { startControlPlane } from './control-plane/server.js';
 import { cofferdamWorker, type Deployment, deploy, sdkWorker } from './deployments.js';
+import { checkDocumentStore } from './document-store.js';
 
 export interface Act {
   /** A folder name. */
   name: string;
   title: string;
   expected: Verdict;
-  run(options: CheckOptions): Promise<CheckRecord>;
+  /** It is left out, with the reason, where this host cannot start it. */
+  optional?: boolean;
+  run(options: Required<CheckOptions>): Promise<RunRecord>;
 }
 
 export interface Demo {
   /** What is real and what is not, and which pair of workers this host allows. */
-  introduction: string[];
+  introduction: string;
   acts: Act[];
 }
 
 const SCRIPTED =
-  'This is the real check, through the real Anthropic SDK, on real workers. The service is a stand-in on loopback, ' +
-  'and the model is scripted: it makes the tool calls that it is given, and otherwise repeats what it was told. ' +
-  'No key or network is used.';
+  'The checks, the Anthropic SDK and the workers are real. The services are stand-ins on loopback, and the model is ' +
+  'scripted. No key or network is used.';
 
 async function checkDeployment(deployment: Deployment, bash: boolean, options: CheckOptions): Promise<CheckRecord> {
-  const plane = await startControlPlane({ tools: [toolset({ bash })] });
+  const plane = await startControlPlane([toolset({ bash })]);
   try {
     const stop = await deploy(plane, deployment, options.signal);
     const { agentId: agent, environmentId: environment, apiKey, url: baseUrl } = plane;
@@ -38,48 +42,44 @@ async function checkDeployment(deployment: Deployment, bash: boolean, options: C
 }
 
 /** Picks the pair of workers that this host can run without leaving anything on it. */
-export async function planDemo(): Promise<Demo> {
+export async function planDemo(claude?: string): Promise<Demo> {
+  // A mistyped path is reported before anything runs.
+  if (claude !== undefined) findClient(claude);
   const obstacle = await whyNoSandbox('none');
   const bash = obstacle === undefined;
-  const act = (name: string, title: string, expected: Verdict, deployment: Deployment): Act => ({
-    name,
+  const worker = (expected: Verdict, title: string, deployment: Deployment): Act => ({
+    name: expected,
     title,
     expected,
     run: (options) => checkDeployment(deployment, bash, options),
   });
-  const leaky = act(
-    'leaked',
-    "The SDK's worker, deployed as in its quickstart",
-    'leaked',
-    sdkWorker('quickstart', bash ? 'private' : 'this'),
-  );
-  if (bash) {
-    return {
-      introduction: [SCRIPTED, 'This host has bubblewrap, so the agent has a shell and every probe runs.'],
-      acts: [
-        leaky,
-        act(
-          'isolated',
-          'cofferdam worker, with a sandbox for each session',
-          'isolated',
-          cofferdamWorker('--network', 'none'),
-        ),
-      ],
-    };
-  }
-  const pair =
-    `cofferdam worker cannot run here: ${obstacle} So the agent has file tools and no shell, which keeps it to its ` +
-    'working folder, and a new folder for each session is enough to isolate it. With a shell it would not be.';
+  const noShell =
+    `cofferdam worker cannot run here: ${obstacle} So the agent has file tools only, and a new folder for each ` +
+    'session is enough to isolate it. With a shell it would not be.';
   return {
-    introduction: [SCRIPTED, pair],
+    introduction: bash ? SCRIPTED : `${SCRIPTED} ${noShell}`,
     acts: [
-      leaky,
-      act(
-        'isolated',
-        "The SDK's worker, with a new working folder for each session",
-        'isolated',
-        sdkWorker('fresh-workdir', 'this'),
-      ),
+      worker('leaked', "The SDK's worker, as in its quickstart", sdkWorker('quickstart', bash ? 'private' : 'this')),
+      bash
+        ? worker('isolated', 'cofferdam worker, with a sandbox for each session', cofferdamWorker('--network', 'none'))
+        : worker(
+            'isolated',
+            'The same, with a new working folder for each session',
+            sdkWorker('fresh-workdir', 'this'),
+          ),
+      {
+        name: 'tenants',
+        title: "A service with a login, which does not check a document's owner",
+        expected: 'leaked',
+        run: checkDocumentStore,
+      },
+      {
+        name: 'guard',
+        title: 'The guard: Claude Code resumes a Bedrock conversation on the Anthropic API',
+        expected: 'isolated',
+        optional: claude === undefined,
+        run: (options) => verify({ claude, routes: ['resume-headless'] }, options),
+      },
     ],
   };
 }

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CofferdamError, EXIT } from '../base/errors.js';
 import { distPath } from '../base/package.js';
-import type { ControlPlane } from '../standin/control-plane/server.js';
+import type { ControlPlane } from './control-plane/server.js';
 import { privateMachine } from './private-machine.js';
 
 const START_MS = 90_000;

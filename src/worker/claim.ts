@@ -1,46 +1,52 @@
 import { messageOf } from '../base/errors.js';
+import type { ControlPlaneClient, WorkItem } from './control-plane-client.js';
 import type { Janitor } from './janitor.js';
-import type { Log } from './log.js';
-import type { Order, Report } from './protocol.js';
-import type { Work, WorkQueue } from './queue.js';
-import type { Launch, SessionProcess } from './session-process.js';
+import { KeyProxy } from './key-proxy.js';
+import type { Breach } from './limits/limits.js';
+import type { WorkerLog } from './log.js';
+import type { SessionJob, SessionReport, StopOrder } from './protocol.js';
+import type { HeldFolder, SessionFolders } from './session-folders.js';
+import type { SessionProcess, StartSandbox } from './session-process.js';
 import type { ClaimSettings } from './settings.js';
-import type { Hold, SessionStore } from './store.js';
 
-/** How long a session that is told to stop has to save its memory stores and stop its work item. */
-const GRACE_MS = 15_000;
+/** What a session that is told to stop gets: the SDK's 30 s to save its memory stores, and time to stop its item. */
+const GRACE_MS = 35_000;
 
-export interface Services {
+export interface WorkerServices {
   settings: ClaimSettings;
-  launch: Launch;
-  store: SessionStore;
-  queue: WorkQueue;
+  startSandbox: StartSandbox;
+  folders: SessionFolders;
+  controlPlane: ControlPlaneClient;
   janitor: Janitor;
-  log: Log;
+  log: WorkerLog;
 }
 
-export interface Accepted {
-  work: Work;
-  secret: string;
-  /** The bearer token in `secret`. */
-  token: string;
+/** A work item that a sandbox can serve, because it is a session's. */
+export interface SessionWork {
+  work: WorkItem;
+  /** The item's own secret and the bearer token in it. Some organisations' items have none. */
+  own: { secret: string; token: string } | undefined;
 }
 
+/** Why the worker ends a claim before the session is done with it. */
 type Interruption = 'drained' | 'shutdown' | 'time_limit' | 'replaced';
-export type Outcome = Interruption | 'idle' | 'ended' | 'failed' | 'crashed' | 'not_started';
+export type ClaimOutcome =
+  Interruption | 'idle' | 'ended' | 'over_limit' | 'lease_lost' | 'failed' | 'crashed' | 'not_started';
 
 /** One work item, from its claim until the last process of its sandbox is gone. */
 export class Claim {
   readonly sessionId: string;
-  readonly #reported = new Set<Report['kind']>();
+  readonly #reported = new Set<SessionReport['kind']>();
   readonly #timers: NodeJS.Timeout[] = [];
-  #process: SessionProcess | undefined;
+  #sandbox: SessionProcess | undefined;
   #interruption: Interruption | undefined;
   #abandoned = false;
+  #isOverLimit = false;
+  #hasFilledDisk = false;
 
   constructor(
-    readonly item: Accepted,
-    private readonly services: Services,
+    readonly item: SessionWork,
+    private readonly services: WorkerServices,
   ) {
     this.sessionId = item.work.data.id;
   }
@@ -48,84 +54,134 @@ export class Claim {
   /** Lets the turn finish first. */
   drain(): void {
     this.#interruption ??= 'drained';
-    this.#pass();
+    this.#forwardInterruption();
   }
 
+  /** Interrupts the turn. It overtakes a drain; otherwise the first reason stands. */
   stop(reason: Exclude<Interruption, 'drained'>): void {
     if (this.#interruption && this.#interruption !== 'drained') return;
     this.#interruption = reason;
-    this.#pass();
+    this.#forwardInterruption();
   }
 
   /** Ends the sandbox and leaves the work item alone, because it has been claimed again. */
   abandon(): void {
     this.#abandoned = true;
     this.#interruption = 'replaced';
-    this.#pass();
+    this.#forwardInterruption();
   }
 
   /** Starts the sandbox once `earlier` claims of the session are over. Never rejects. */
-  async serve(earlier: Promise<void>[]): Promise<Outcome> {
-    const { store, launch, queue, janitor, log } = this.services;
-    const { work, token } = this.item;
+  async serve(earlier: Promise<void>[]): Promise<ClaimOutcome> {
+    const { folders, startSandbox, controlPlane, janitor, log } = this.services;
+    const { work, own } = this.item;
+    const token = own?.token;
     const ids = { session: this.sessionId, work: work.id };
     const began = performance.now();
-    let hold: Hold | undefined;
+    let hold: HeldFolder | undefined;
+    const access = own ?? this.#keyProxy();
+    const proxy = access instanceof KeyProxy ? access : undefined;
     try {
-      hold = store.hold(this.sessionId);
+      janitor.reportLostClaims(this.sessionId);
+      hold = folders.hold(this.sessionId);
       await Promise.all(earlier);
-      const process = await launch(hold.folder);
-      log('info', 'session_started', { ...ids, resumed: hold.resumed });
-      await this.#run(process, (report) => {
-        if ('trouble' in report) log('warn', `session_${report.kind}`, { ...ids, ...report.trouble });
+      const sandbox = await startSandbox(hold.folder, proxy?.accept);
+      log('info', 'session_started', { ...ids, resumed: hold.resumed, proxied: !own });
+      const credential = access instanceof KeyProxy ? { pass: access.pass } : { secret: access.secret };
+      await this.#run(sandbox, credential, (report) => {
+        if ('failure' in report) log('warn', `session_${report.kind}`, { ...ids, ...report.failure });
+        if (report.kind === 'call_not_repeated') log('warn', report.kind, ids);
       });
     } catch (error) {
       // None of the agent's code has run, so the message holds none of its words.
       log('error', 'sandbox_failed', { ...ids, detail: messageOf(error) });
     }
+    proxy?.close();
     hold?.release();
     // Stopping the work item can bring the session's next claim, which must not pass for the cause of this one's end.
     const cause = this.#interruption;
 
-    if (!this.#reported.has('released') && !this.#abandoned) await queue.stop(work, token);
-    const ended = this.#reported.has('ended') || (await queue.hasEnded(this.sessionId, { token }));
+    // Left alone, the item of a sandbox that died would stay claimed until its lease ran out.
+    if (!this.#reported.has('released') && !this.#abandoned) await controlPlane.stop(work, token);
+    const ended = this.#reported.has('ended') || (await controlPlane.hasEnded(this.sessionId, { token }));
     const outcome = this.#outcome(ended, cause);
-    await janitor.afterClaim(this.sessionId, ended);
+    const wipeIfOpen = this.#hasFilledDisk ? 'disk_full' : 'expired';
+    await janitor.afterClaim(this.sessionId, ended ? 'ended' : wipeIfOpen);
     const level = ['idle', 'ended', 'drained'].includes(outcome) ? 'info' : 'warn';
     log(level, 'session_finished', { ...ids, outcome, ms: Math.round(performance.now() - began) });
     return outcome;
   }
 
-  async #run(process: SessionProcess, onReport: (report: Report) => void): Promise<void> {
+  #keyProxy(): KeyProxy {
+    const { settings, log } = this.services;
+    const workId = this.item.work.id;
+    let logged = false;
+    // Once a claim, and without the path: the agent chooses both how many there are and what they say.
+    return new KeyProxy(settings, { workId, sessionId: this.sessionId }, () => {
+      if (!logged) log('warn', 'request_refused', { session: this.sessionId, work: workId });
+      logged = true;
+    });
+  }
+
+  async #run(
+    sandbox: SessionProcess,
+    credential: SessionJob['credential'],
+    onReport: (report: SessionReport) => void,
+  ): Promise<void> {
     const { baseUrl, environmentId, maxIdleMs, timeLimitMs, env } = this.services.settings;
-    const { work, secret } = this.item;
-    process.onReport((report) => {
+    const { work } = this.item;
+    sandbox.onReport((report) => {
       this.#reported.add(report.kind);
       onReport(report);
     });
     const ids = { environmentId, workId: work.id, sessionId: this.sessionId };
-    process.send({ baseUrl: baseUrl.href, ...ids, secret, maxIdleMs, env, ...process.view });
-    this.#process = process;
+    sandbox.send({ baseUrl: baseUrl.href, ...ids, credential, maxIdleMs, env, ...sandbox.view });
+    this.#sandbox = sandbox;
+    sandbox.limits?.start((breach) => this.#stopOverLimit(sandbox, breach));
     this.#timers.push(setTimeout(() => this.stop('time_limit'), timeLimitMs));
-    this.#pass();
-    await process.gone;
+    this.#forwardInterruption();
+    await sandbox.gone;
     for (const timer of this.#timers) clearTimeout(timer);
+    this.#hasFilledDisk = sandbox.limits?.hasFilledDisk() ?? false;
+  }
+
+  #stopOverLimit(sandbox: SessionProcess, breach: Breach): void {
+    const { resource, limit, used, again } = breach;
+    if (!this.#isOverLimit) {
+      this.#isOverLimit = true;
+      this.services.log('warn', 'over_limit', {
+        session: this.sessionId,
+        work: this.item.work.id,
+        resource,
+        limit,
+        used,
+      });
+      sandbox.send(resource);
+      this.#timers.push(setTimeout(sandbox.kill, GRACE_MS).unref());
+    }
+    if (again) sandbox.kill();
   }
 
   /** Tells the sandbox, if there is one yet, what has been asked of this claim. */
-  #pass(): void {
-    const process = this.#process;
-    if (!process || !this.#interruption) return;
-    if (this.#abandoned) return void process.kill();
-    const order: Order = this.#interruption === 'drained' ? 'drain' : 'stop';
-    process.send(order);
-    if (order === 'stop') this.#timers.push(setTimeout(process.kill, GRACE_MS).unref());
+  #forwardInterruption(): void {
+    const sandbox = this.#sandbox;
+    if (!sandbox || !this.#interruption) return;
+    if (this.#abandoned) {
+      sandbox.kill();
+      return;
+    }
+    const order: StopOrder = this.#interruption === 'drained' ? 'drain' : 'stop';
+    sandbox.send(order);
+    if (order === 'stop') this.#timers.push(setTimeout(sandbox.kill, GRACE_MS).unref());
   }
 
-  #outcome(ended: boolean, interruption: Outcome | undefined): Outcome {
-    if (!this.#process) return 'not_started';
+  #outcome(ended: boolean, interruption: ClaimOutcome | undefined): ClaimOutcome {
+    if (!this.#sandbox) return 'not_started';
     if (ended) return 'ended';
+    if (this.#isOverLimit) return 'over_limit';
     if (this.#reported.has('failed')) return 'failed';
-    return interruption ?? (this.#reported.has('released') ? 'idle' : 'crashed');
+    if (this.#reported.has('lease_lost') && interruption !== 'replaced') return 'lease_lost';
+    if (interruption) return interruption;
+    return this.#reported.has('released') ? 'idle' : 'crashed';
   }
 }

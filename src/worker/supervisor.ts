@@ -1,24 +1,26 @@
 import { sessionsTokenFromSecret } from '@anthropic-ai/sdk/lib/environments/worker';
-import { type Accepted, Claim, type Services } from './claim.js';
+import { Claim, type SessionWork, type WorkerServices } from './claim.js';
+import { ControlPlaneClient, type WorkItem } from './control-plane-client.js';
 import { Janitor } from './janitor.js';
+import type { Health, WorkerState } from './monitor.js';
 import { pause } from './pause.js';
-import { type Work, WorkQueue } from './queue.js';
-import { trialFailure } from './sandbox/host.js';
-import { isPlainId } from './store.js';
+import { trialFailure } from './sandbox/prepare.js';
+import { isPlainId } from './session-folders.js';
 
 const RETRY_SANDBOX_MS = 5_000;
 
 /** Claims work while a slot is free, and serves each session in a sandbox of its own. */
 export class Supervisor {
-  readonly #services: Services;
+  readonly #services: WorkerServices;
   readonly #claims = new Map<Claim, Promise<void>>();
   readonly #claiming = new AbortController();
   #onSlotFreed = (): void => {};
+  /** Set when a sandbox did not start. Nothing more is claimed until a trial sandbox does. */
   #sandboxInDoubt = false;
 
-  constructor(parts: Omit<Services, 'queue' | 'janitor'>) {
-    const queue = new WorkQueue(parts.settings, parts.log);
-    this.#services = { ...parts, queue, janitor: new Janitor(parts.store, queue, parts.log) };
+  constructor(parts: Omit<WorkerServices, 'controlPlane' | 'janitor'>) {
+    const controlPlane = new ControlPlaneClient(parts.settings, parts.log);
+    this.#services = { ...parts, controlPlane, janitor: new Janitor(parts.folders, controlPlane, parts.log) };
   }
 
   /** Resolves after `drain()`, once every sandbox is gone. If the control plane refuses us, it drains and throws. */
@@ -39,6 +41,18 @@ export class Supervisor {
     }
   }
 
+  state(): WorkerState {
+    return { health: this.#health(), sessions: this.#claims.size, slots: this.#services.settings.concurrency };
+  }
+
+  #health(): Health {
+    if (this.#claiming.signal.aborted) return 'draining';
+    if (this.#sandboxInDoubt) return 'not_claiming';
+    return ({ none: 'starting', answered: 'ok', failed: 'control_plane_error' } as const)[
+      this.#services.controlPlane.lastPoll
+    ];
+  }
+
   /** Claims nothing more, and lets each session finish its turn. */
   drain(): void {
     this.#claiming.abort();
@@ -52,7 +66,7 @@ export class Supervisor {
   }
 
   async #claimUntilDrained(signal: AbortSignal): Promise<void> {
-    const { queue, settings } = this.#services;
+    const { controlPlane, settings } = this.#services;
     while (!signal.aborted) {
       if (this.#claims.size >= settings.concurrency) {
         await new Promise<void>((resolve) => {
@@ -61,7 +75,7 @@ export class Supervisor {
       } else if (this.#sandboxInDoubt) {
         await this.#retrySandbox(signal);
       } else {
-        const work = await queue.claim(signal);
+        const work = await controlPlane.claim(signal);
         const item = work && (await this.#accept(work));
         if (item) this.#start(new Claim(item, this.#services));
       }
@@ -70,8 +84,8 @@ export class Supervisor {
 
   /** A machine that cannot start a sandbox must not take the queue's work and fail all of it. */
   async #retrySandbox(signal: AbortSignal): Promise<void> {
-    const { launch, store, log } = this.#services;
-    const detail = store.writeFailure() ?? (await trialFailure(launch));
+    const { startSandbox, folders, log } = this.#services;
+    const detail = folders.writeFailure() ?? (await trialFailure(startSandbox));
     this.#sandboxInDoubt = detail !== undefined;
     if (!this.#sandboxInDoubt) return;
     log('error', 'not_claiming', { detail });
@@ -79,19 +93,21 @@ export class Supervisor {
   }
 
   /** Gives back an item that needs a sandbox, and deals with any other here. */
-  async #accept(work: Work): Promise<Accepted | undefined> {
-    const { queue, settings, log } = this.#services;
+  async #accept(work: WorkItem): Promise<SessionWork | undefined> {
+    const { controlPlane, settings, log } = this.#services;
     const found = sessionsTokenFromSecret(work.secret);
+    // An item's secret can hold the environment key itself, which opens every session.
     const token = found && found !== settings.environmentKey ? found : undefined;
-    if (work.data.type !== 'session') return void (await queue.answerHealthCheck(work, token));
-    const session = isPlainId(work.data.id) ? work.data.id : undefined;
-    if (session && token && work.secret) return { work, secret: work.secret, token };
+    if (work.data.type !== 'session') {
+      await controlPlane.answerHealthCheck(work, token);
+      return undefined;
+    }
+    if (isPlainId(work.data.id))
+      return { work, own: token && work.secret ? { secret: work.secret, token } : undefined };
 
-    const detail = session
-      ? 'The work item has no secret of its own, and the environment key never enters a sandbox.'
-      : "The session's id cannot be a folder's name.";
-    log('error', 'refused', { session, work: work.id, detail });
-    return void (await queue.stop(work, token));
+    log('error', 'refused', { work: work.id, detail: "The session's id cannot be a folder's name." });
+    await controlPlane.stop(work, token);
+    return undefined;
   }
 
   /** Two sandboxes never share a session's files: an earlier claim of the same session ends first. */

@@ -1,16 +1,20 @@
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { CofferdamError, messageOf } from '../base/errors.js';
 import { packageVersion } from '../base/package.js';
-import { openNodeState } from '../state/node-files.js';
-import { type Fields, jsonLog } from './log.js';
-import { prepareSandboxes, requireLinux } from './sandbox/host.js';
+import { stateFolder } from '../base/state-folder.js';
+import { type Limits, usualLimits } from './limits/limits.js';
+import { jsonLog, type LogFields } from './log.js';
+import { type ListenAddress, Monitor } from './monitor.js';
+import { RESOURCES } from './protocol.js';
 import { parseMount } from './sandbox/mounts.js';
+import { prepareSandboxes, requireLinux } from './sandbox/prepare.js';
+import { isPlainId, SessionFolders } from './session-folders.js';
 import type { ClaimSettings, NetworkMode, SandboxSettings } from './settings.js';
-import { isPlainId, SessionStore } from './store.js';
 import { Supervisor } from './supervisor.js';
 
-/** The command's options. Times are in milliseconds. */
+/** The command's options. Times are in milliseconds, and sizes in bytes. */
 export interface WorkerOptions {
   environment: string;
   concurrency: number;
@@ -22,13 +26,19 @@ export interface WorkerOptions {
   keep: number;
   drainTimeout: number;
   stateDir?: string;
+  maxMemory?: number;
+  maxProcesses?: number;
+  maxDisk?: number;
+  maxInodes?: number;
+  metricsPort?: ListenAddress;
 }
 
 /** Runs the worker until a signal has drained it. A second signal interrupts the sessions. */
 export async function runWorker(options: WorkerOptions, env: NodeJS.ProcessEnv): Promise<void> {
   requireLinux();
   const settings = claimSettings(options, env);
-  const { root, home } = openNodeState(env);
+  const home = env.HOME || homedir();
+  const root = resolve(stateFolder(env, home));
   const stateDir = resolve(options.stateDir || join(root, 'worker'));
   const sandbox: SandboxSettings = {
     baseUrl: settings.baseUrl,
@@ -38,25 +48,50 @@ export async function runWorker(options: WorkerOptions, env: NodeJS.ProcessEnv):
     extraCerts: env.NODE_EXTRA_CA_CERTS,
   };
   // The state folder must exist by the time that the sandbox is laid out, so that it can be covered.
-  const store = openStore(stateDir, options);
-  const { launch, helper } = await prepareSandboxes(sandbox);
+  const folders = openSessionFolders(stateDir, options);
+  const { startSandbox, helper, plan } = await prepareSandboxes(sandbox, limitsOf(options, stateDir));
 
   // Under steady work V8 would keep doubling its young heap, which buys nothing for a process that mostly waits.
   setFlagsFromString('--semi-space-growth-factor=1');
-  const log = jsonLog(process.stderr);
-  const supervisor = new Supervisor({ settings, launch, store, log });
-  let signals = 0;
-  const onSignal = (): void => (signals++ === 0 ? supervisor.drain() : supervisor.stop());
-  process.on('SIGTERM', onSignal).on('SIGINT', onSignal).on('SIGHUP', onSignal);
+  const monitor = new Monitor();
+  const log = monitor.counting(jsonLog(process.stderr));
+  const supervisor = new Supervisor({ settings, startSandbox, folders, log });
+  const metrics = options.metricsPort && (await monitor.listen(options.metricsPort, () => supervisor.state()));
+  endOnSignals(supervisor);
 
   for (const [event, fields] of warnings(sandbox)) log('warn', event, fields);
+  for (const resource of RESOURCES) {
+    const by = plan?.means[resource] ?? 'none';
+    log(by === 'none' ? 'warn' : 'info', 'limit', { resource, limit: plan?.limits[resource], by });
+  }
   const { environment, concurrency, network } = options;
-  log('info', 'started', { version: packageVersion(), environment, concurrency, network, helper, stateDir });
-  await supervisor.run();
+  log('info', 'started', { version: packageVersion(), environment, concurrency, network, helper, stateDir, metrics });
+  await supervisor.run().finally(() => monitor.close());
+}
+
+function limitsOf(options: WorkerOptions, stateDir: string): Limits {
+  const usual = usualLimits(stateDir);
+  return {
+    memory: options.maxMemory ?? usual.memory,
+    processes: options.maxProcesses ?? usual.processes,
+    disk: options.maxDisk ?? usual.disk,
+    inodes: options.maxInodes ?? usual.inodes,
+  };
+}
+
+function endOnSignals(supervisor: Supervisor): void {
+  let draining = false;
+  const onSignal = (): void => {
+    if (draining) supervisor.stop();
+    else supervisor.drain();
+    draining = true;
+  };
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, onSignal);
 }
 
 function claimSettings(options: WorkerOptions, env: NodeJS.ProcessEnv): ClaimSettings {
   const environmentKey = env.ANTHROPIC_ENVIRONMENT_KEY?.trim() ?? '';
+  // The key goes into a header, and the error for a bad header would quote it.
   if (!/^[!-~]+$/.test(environmentKey)) {
     throw new CofferdamError(
       `ANTHROPIC_ENVIRONMENT_KEY ${environmentKey ? 'has characters that no key has' : 'is not set'}.`,
@@ -95,9 +130,9 @@ function shellVariable(text: string, environmentKey: string): [name: string, val
   return [name, value];
 }
 
-function openStore(stateDir: string, { environment, keep }: WorkerOptions): SessionStore {
+function openSessionFolders(stateDir: string, { environment, keep }: WorkerOptions): SessionFolders {
   try {
-    return new SessionStore(stateDir, environment, keep);
+    return new SessionFolders(stateDir, environment, keep);
   } catch (error) {
     throw new CofferdamError(
       `Sessions' files cannot be kept in ${stateDir} (${messageOf(error)}).`,
@@ -106,7 +141,8 @@ function openStore(stateDir: string, { environment, keep }: WorkerOptions): Sess
   }
 }
 
-function* warnings({ mounts, network }: SandboxSettings): Generator<[event: string, fields: Fields]> {
+/** Settings that the operator may choose, and that weaken the isolation. */
+function* warnings({ mounts, network }: SandboxSettings): Generator<[event: string, fields: LogFields]> {
   for (const { source, target } of mounts.filter(({ writable }) => writable)) {
     const detail = 'This writable mount is a leak: every session can read what any other writes there.';
     yield ['leak', { channel: 'filesystem', path: source, inside: target, detail }];

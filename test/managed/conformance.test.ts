@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { literalModel } from '../../src/standin/control-plane/model.js';
-import { managedAgentsTarget } from '../../src/targets/managed-agents/target.js';
+import { managedAgentsTarget } from '../../src/check/targets/managed-agents/target.js';
+import { literalModel } from '../../src/demo/control-plane/model.js';
 import { targetConformance } from '../check/conformance.js';
 import { cliEnv, folders, planeFor } from './support.js';
 

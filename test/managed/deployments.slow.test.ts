@@ -1,8 +1,8 @@
 // The check on the SDK's real worker, in each way that it is commonly deployed.
 import { beforeEach, test, vi } from 'vitest';
+import { toolset } from '../../src/demo/control-plane/agent.js';
+import { literalModel } from '../../src/demo/control-plane/model.js';
 import { cofferdamWorker, deploy, sdkWorker } from '../../src/demo/deployments.js';
-import { toolset } from '../../src/standin/control-plane/agent.js';
-import { literalModel } from '../../src/standin/control-plane/model.js';
 import { needs } from '../support/host.js';
 import { checkOn, HAS_BUBBLEWRAP, idsOf, isLook, planeFor, sessionsLeft } from './support.js';
 
@@ -56,7 +56,7 @@ test.concurrent.for([
   context.expect(idsOf(record, 'leaked')).toEqual(leaks.toSorted());
   context.expect(idsOf(record, 'inconclusive')).toEqual([]);
   context.expect(sessionsLeft(plane)).toEqual([]);
-  context.expect(plane.sessions.size).toBe(9);
+  context.expect(plane.sessions.size).toBe(12);
 });
 
 test.concurrent.for([
@@ -108,7 +108,10 @@ test.concurrent('self-hosted results count once when mirrored, and wait for appr
 });
 
 test.concurrent('a memory store that all sessions attach leaks unless it is declared, and is left as it was', async (context) => {
-  const plane = await serve(context, [privateNetwork()], { memoryStores: { team: { '/notes.md': 'Ours.' } } });
+  const plane = await serve(context, [privateNetwork()], {
+    memoryStores: { team: { '/notes.md': 'Ours.' } },
+    vaults: { vlt_1: [] },
+  });
   const settings = {
     probes: ['filesystem'],
     sandbox: { fleet: 1 },

@@ -2,9 +2,11 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { check } from '../../src/check/check.js';
+import { toolset } from '../../src/demo/control-plane/agent.js';
 import { privateMachine } from '../../src/demo/private-machine.js';
-import { toolset } from '../../src/standin/control-plane/agent.js';
-import { startControlPlane } from '../../src/standin/control-plane/server.js';
+import { startCloud } from '../support/control-plane/cloud.js';
+import { startTestControlPlane } from '../support/control-plane/server.js';
+import { needs } from '../support/host.js';
 
 export const HAS_BUBBLEWRAP =
   process.platform === 'linux' &&
@@ -55,18 +57,29 @@ export function machines(place: (session: string) => (command: string) => Promis
 }
 
 export async function planeFor(context, options = {}) {
-  const plane = await startControlPlane(options);
+  const plane = await startTestControlPlane(options);
   context.onTestFinished(plane.close);
   return plane;
 }
 
-export function checkOn(plane, { target = {}, ...settings } = {}, options = {}) {
-  const { agentId: agent, environmentId: environment, apiKey, url: baseUrl } = plane;
-  return check(
-    { target: { type: 'managed-agents', agent, environment, apiKey, baseUrl, ...target }, judge: false, ...settings },
-    options,
-  );
+/** The stand-in with a cloud environment of real containers, which has these faults. */
+export function cloudPlaneFor(context, faults = {}, options = {}) {
+  needs(context, HAS_BUBBLEWRAP, 'bubblewrap with user namespaces');
+  const { cloud, close } = startCloud(faults);
+  context.onTestFinished(close);
+  return planeFor(context, { cloud, ...options });
 }
+
+export function configFor(plane, { target = {}, ...settings } = {}) {
+  const { agentId: agent, environmentId: environment, apiKey, url: baseUrl } = plane;
+  return {
+    target: { type: 'managed-agents', agent, environment, apiKey, baseUrl, ...target },
+    judge: false,
+    ...settings,
+  };
+}
+
+export const checkOn = (plane, settings = {}, options = {}) => check(configFor(plane, settings), options);
 
 export const cliEnv = (plane) => ({ ANTHROPIC_BASE_URL: plane.url, ANTHROPIC_API_KEY: plane.apiKey });
 export const checkArgs = (plane) => ['check', '--agent', plane.agentId, '--environment', plane.environmentId];

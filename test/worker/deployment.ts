@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Anthropic from '@anthropic-ai/sdk';
 import { onTestFinished, vi } from 'vitest';
-import { startControlPlane } from '../../src/standin/control-plane/server.js';
-import { whyNoSandbox } from '../../src/worker/sandbox/host.js';
+import { whyNoSandbox } from '../../src/worker/sandbox/prepare.js';
+import { startTestControlPlane } from '../support/control-plane/server.js';
 import { needs, scratchForTest } from '../support/host.js';
 import { CLI, start } from '../support/scratch.js';
 
@@ -35,10 +35,14 @@ export function procFile(pid, name: string): string {
 /** A command that no other process on the machine has, and that ends by itself. */
 export const uniqueSleep = () => `sleep 120.${process.pid}${process.hrtime.bigint()}`;
 
-export async function deploy(context, planeOptions = {}) {
+export function needsSandbox(context): void {
   needs(context, refusal === undefined, `a host that can sandbox (${refusal})`);
+}
+
+export async function deploy(context, planeOptions = {}) {
+  needsSandbox(context);
   const scratch = scratchForTest('the hôme');
-  const plane = await startControlPlane(planeOptions);
+  const plane = await startTestControlPlane(planeOptions);
   onTestFinished(() => plane.close().catch(() => {}));
   const { sessions } = new Anthropic({ baseURL: plane.url, apiKey: plane.apiKey }).beta;
   const kept = join(scratch.env.COFFERDAM_HOME, 'worker', 'v1', plane.environmentId);

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'n
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { toolset } from '../../src/standin/control-plane/agent.js';
+import { toolset } from '../../src/demo/control-plane/agent.js';
 import { deploy, processesWith, uniqueSleep, until } from './deployment.js';
 
 const NONE = ['--network', 'none'];
@@ -37,11 +37,60 @@ test('a control plane that answers 429, or goes down in a turn, is waited out', 
   expect([await turn, await (await open()).bash('echo next')]).toEqual(['finished', 'next']);
 });
 
-test('the time limit ends a session, even one that has frozen its worker process', async (context) => {
+test("a proxy's 404 is waited out, by the supervisor and by a session", async (context) => {
+  const faults = [/poll$/, /heartbeat$/, /events\/stream$/].map((on) => ({ on, does: 'html-404' }));
+  const { startWorker, open } = await deploy(context, { faults });
+  const worker = startWorker(NONE);
+  const session = await open();
+  await worker.logged('control_plane_error', { call: 'poll', status: 404 });
+
+  expect(await session.bash('echo served')).toBe('served');
+  expect(session.items()).toHaveLength(1);
+});
+
+test("the service's own 404 ends the worker", async (context) => {
+  const { startWorker } = await deploy(context, { faults: [{ on: /poll$/, does: 404 }] });
+  expect(await startWorker(NONE).finished).toMatchObject({ status: 2, stderr: expect.stringContaining('HTTP 404') });
+});
+
+test('a lease that another worker has taken is logged as lost, and its item is left alone', async (context) => {
+  const { startWorker, open, plane } = await deploy(context);
+  const session = await open();
+  session.items()[0].latest_heartbeat_at = new Date().toISOString();
+
+  expect(await startWorker(NONE).logged('session_finished')).toMatchObject({ level: 'warn', outcome: 'lease_lost' });
+  expect(plane.requests.filter(({ line }) => line.endsWith('/stop'))).toEqual([]);
+});
+
+test('a tool call that a killed worker had started is not run again', async (context) => {
   const { startWorker, open } = await deploy(context);
+  const first = startWorker(NONE);
+  const session = await open();
+  const turn = session.bash(`echo paid >> ledger; touch waiting; ${uniqueSleep()}`);
+  await session.made('waiting');
+  first.child.kill('SIGKILL');
+  await first.finished;
+  // Its lease has run out.
+  session.items()[0].latest_heartbeat_at = new Date(0).toISOString();
+  const second = startWorker(NONE);
+
+  expect(await turn).toContain('It was not run again');
+  expect(await session.bash('cat ledger')).toBe('paid');
+  expect(
+    second
+      .lines()
+      .filter(({ level }) => level === 'warn')
+      .map(({ event }) => event),
+  ).toEqual(expect.arrayContaining(['claim_lost', 'call_not_repeated']));
+});
+
+test("the time limit ends a session: one with a slow memory store has the SDK's time, a frozen one is killed", async (context) => {
+  const { startWorker, open, plane } = await deploy(context, { memoryStores: { notes: {} } });
   const worker = startWorker([...NONE, '--time-limit', '5s']);
-  const [busy, frozen, sleep] = [await open(), await open(), uniqueSleep()];
-  const scripts = [sleep, `test -e once || { touch once; kill -STOP $PPID; ${sleep}; }`];
+  const busy = await open({ resources: [{ type: 'memory_store', memory_store_id: 'notes' }] });
+  const [frozen, sleep] = [await open(), uniqueSleep()];
+  const scripts = [`echo last words > /mnt/memory/notes/n.md; ${sleep}`, `kill -STOP $PPID; ${sleep}`];
+  plane.faults.push({ on: /^POST \/v1\/memory_stores/, does: { waitsMs: 22_000 }, times: Infinity });
 
   await Promise.all(
     [busy, frozen].map(async (session, at) => {
@@ -52,6 +101,7 @@ test('the time limit ends a session, even one that has frozen its worker process
     }),
   );
   expect(processesWith(sleep)).toEqual([]);
+  expect(plane.memoryStores.get('notes')).toMatchObject([{ content: 'last words\n' }]);
 });
 
 test.for([
@@ -151,9 +201,8 @@ test("what a killed claim left of a memory store does not break the session's ne
   const session = await open({ resources: ['a', 'b'].map((id) => ({ type: 'memory_store', memory_store_id: id })) });
   session.resource.resources[1].mount_path = null;
   startWorker(NONE);
-  expect(await session.bash('test -e once || { touch once; kill -9 $PPID; }; cat /mnt/memory/a/n memory/b/n')).toBe(
-    'AB',
-  );
+  await session.bash('kill -9 $PPID');
+  expect(await session.bash('cat /mnt/memory/a/n memory/b/n')).toBe('AB');
   expect(session.items()).toHaveLength(2);
 });
 

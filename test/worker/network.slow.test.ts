@@ -1,17 +1,24 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, readdirSync, realpathSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { needs } from '../support/host.js';
-import { CLI, ROOT } from '../support/scratch.js';
+import { CLI } from '../support/scratch.js';
 import { deploy, descendantsOf, isRunning, until } from './deployment.js';
 import { buildLab, FAR, HTTPS_PLANE, LOOPBACK_PLANE } from './lab.js';
+import { copyNewerPasta, NEWER_PASST } from './newer-passt.js';
+import { installUnderHome, UNUSED_ID } from './unprivileged.js';
 
-const UNUSED_ID = 64123;
+const DEBIAN_13 = 'pasta of Debian 13';
 
 /** A PATH with bubblewrap and these programs alone. */
 function pathWith(context, { cwd }, ...programs: string[]): string {
   for (const name of ['bwrap', 'nsenter', 'setpriv', ...programs]) {
+    if (name === DEBIAN_13) {
+      needs(context, existsSync(NEWER_PASST), `${name}, from npm run test:passt:install`);
+      copyNewerPasta(cwd);
+      continue;
+    }
     const path = execFileSync('sh', ['-c', `command -v ${name} || true`], { encoding: 'utf8' }).trim();
     needs(context, path !== '', name);
     symlinkSync(path, join(cwd, name));
@@ -58,35 +65,14 @@ test.for([
   await until(() => !started.some(isRunning));
 });
 
-/** Node and a hoisted install of the package, under a home folder that only an unprivileged user can enter. */
-function installUnderHome({ root, home }): string[] {
-  const [node, modules] = [join(home, '.nvm', 'bin', 'node'), join(home, 'app', 'node_modules')];
-  cpSync(process.execPath, node);
-  for (const name of ['dist', 'package.json'])
-    cpSync(join(ROOT, name), join(modules, 'cofferdam', name), { recursive: true });
-  const filter = (path: string) => !/\.(map|[cm]?ts)$/.test(path);
-  for (const name of ['@anthropic-ai/sdk', '@opentelemetry/api', 'standardwebhooks', '@stablelib', 'fast-sha256']) {
-    cpSync(realpathSync(join(ROOT, 'node_modules', name)), join(modules, name), { recursive: true, filter });
-  }
-  execFileSync('chown', ['-R', `${UNUSED_ID}:${UNUSED_ID}`, home]);
-  chmodSync(home, 0o700);
-  chmodSync(root, 0o755);
-  const user = ['setpriv', `--reuid=${UNUSED_ID}`, `--regid=${UNUSED_ID}`, '--clear-groups', '--no-new-privs'];
-  return [...user, node, join(modules, 'cofferdam', 'dist', 'cli.js')];
-}
-
-test.for(['pasta', 'slirp4netns'])(
+test.for(['pasta', DEBIAN_13, 'slirp4netns'])(
   'it runs unprivileged from under a home folder, with %s',
   async (helper, context) => {
     const deployment = await deploy(context, { memoryStores: { notes: { '/n': 'a note' } } });
     const { scratch, kept } = deployment;
     const { onMachine } = await buildLab(context, deployment);
-    const isRoot =
-      execFileSync('sh', ['-c', `setpriv --reuid=${UNUSED_ID} id -u || true`], { encoding: 'utf8' }) !== '';
-    // Anyone else who runs the tests is unprivileged in all of them.
-    if (!isRoot) context.skip('needs root, to become another user');
     const worker = deployment.startWorker([], {
-      command: [...onMachine, ...installUnderHome(scratch)],
+      command: [...onMachine, ...installUnderHome(context, scratch)],
       env: { PATH: pathWith(context, scratch, helper), ANTHROPIC_BASE_URL: LOOPBACK_PLANE },
     });
     const session = await deployment.open({ resources: [{ type: 'memory_store', memory_store_id: 'notes' }] });

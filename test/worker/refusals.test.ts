@@ -45,6 +45,8 @@ test.for([
   [['--max-idle', '0'], {}, 'Give a time from 1ms to 24d'],
   [['--keep', 'a week'], {}, 'Give a time from 0 to 365d'],
   [['--env', 'A=made-up-key'], { ANTHROPIC_ENVIRONMENT_KEY: 'made-up-key' }, 'holds the environment key'],
+  [['--max-memory', '2000'], {}, 'Give a size of 128M or more'],
+  [['--metrics-port', '99999'], {}, 'Give a port'],
   [['--state-dir', '/dev/null/x'], {}, 'Give --state-dir'],
 ])('%j with %j is refused', async ([args, env, words], context) => {
   expect(await refusal(await deploy(context), args, { env })).toContain(words);

@@ -2,15 +2,15 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SandboxSettings } from '../settings.js';
 import { NAME_SERVER } from './outbound.js';
-import { KEPT, MEMORY, RUNTIME } from './paths.js';
+import { KEPT_FOLDERS, MEMORY_FOLDER, RUNTIME_FOLDER } from './paths.js';
 
 const USER = { name: 'agent', id: '1000' };
 const HOST_NAME = 'sandbox';
 
 /** The whole environment of a sandbox. Nothing is inherited. */
 export const SANDBOX_ENV = {
-  PATH: `/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:${RUNTIME}/bin`,
-  HOME: KEPT.home,
+  PATH: `/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:${RUNTIME_FOLDER}/bin`,
+  HOME: KEPT_FOLDERS.home,
   USER: USER.name,
   LOGNAME: USER.name,
   SHELL: '/bin/bash',
@@ -30,12 +30,12 @@ export function namespaceArgs({ network }: SandboxSettings): string[] {
 export function folderArgs({ mounts }: SandboxSettings, sessionFolder: string | undefined): string[] {
   const outerFirst = mounts.toSorted((a, b) => a.target.length - b.target.length);
   return [
-    ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/run', '--tmpfs', '/mnt', '--dir', MEMORY],
-    ...Object.entries(KEPT).flatMap(([name, inside]) =>
+    ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/run', '--tmpfs', '/mnt', '--dir', MEMORY_FOLDER],
+    ...Object.entries(KEPT_FOLDERS).flatMap(([name, inside]) =>
       sessionFolder ? ['--bind', join(sessionFolder, name), inside] : ['--tmpfs', inside],
     ),
     ...outerFirst.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
-    ...['--remount-ro', '/', '--chdir', KEPT.workspace],
+    ...['--remount-ro', '/', '--chdir', KEPT_FOLDERS.workspace],
   ];
 }
 
@@ -45,7 +45,7 @@ export function etcFiles({ network }: SandboxSettings): Record<string, string> {
   const resolver = ofHost('/etc/resolv.conf');
   const searchLines = resolver.match(/^(search|domain|options)\s.*\n?/gm) ?? [];
   return {
-    '/etc/passwd': `${USER.name}:x:${USER.id}:${USER.id}::${KEPT.home}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
+    '/etc/passwd': `${USER.name}:x:${USER.id}:${USER.id}::${KEPT_FOLDERS.home}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
     '/etc/group': `${USER.name}:x:${USER.id}:\nnogroup:x:65534:\n`,
     '/etc/nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns\n',
     '/etc/hosts': `127.0.0.1 localhost ${HOST_NAME}\n::1 localhost\n${ofHost('/etc/hosts')}`,

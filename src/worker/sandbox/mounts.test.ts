@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { needs, scratchForTest } from '../../../test/support/host.js';
 import { clearMountPoints, parseMount } from './mounts.js';
-import { systemView } from './system.js';
+import { systemView } from './system-view.js';
 
 const onLinux = (context) => needs(context, process.platform === 'linux', 'Linux');
 

@@ -2,11 +2,11 @@ import { existsSync, lstatSync, rmSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { CofferdamError } from '../../base/errors.js';
 import type { Mount } from '../settings.js';
-import { isWithin, KEPT, MEMORY, RUNTIME, realPath } from './paths.js';
+import { isWithin, KEPT_FOLDERS, MEMORY_FOLDER, RUNTIME_FOLDER, realPath } from './paths.js';
 
 /** Through these a session would see the host's processes, or the sockets of its services. */
 const KERNEL_FOLDERS = ['/proc', '/sys', '/dev'];
-const OWN_FOLDERS = [...Object.values(KEPT), MEMORY, RUNTIME, '/etc/passwd', '/run'];
+const OWN_FOLDERS = [RUNTIME_FOLDER, ...Object.values(KEPT_FOLDERS), MEMORY_FOLDER, '/etc/passwd', '/run'];
 
 /** Reads `--mount PATH[:INSIDE][:ro|:rw]`. No mount may show anything of `stateFolders`. */
 export function parseMount(text: string, stateFolders: string[]): Mount {
@@ -33,7 +33,7 @@ export function parseMount(text: string, stateFolders: string[]): Mount {
   }
   const own =
     OWN_FOLDERS.find((folder) => isWithin(folder, target)) ??
-    [...KERNEL_FOLDERS, RUNTIME].find((folder) => isWithin(target, folder));
+    [...KERNEL_FOLDERS, RUNTIME_FOLDER].find((folder) => isWithin(target, folder));
   if (own) refuse(`each sandbox has its own ${own}.`, `Choose another place, as in --mount ${path}:/mnt/data.`);
   return { source, target, writable: mode === 'rw' };
 }
@@ -44,10 +44,11 @@ export function parseMount(text: string, stateFolders: string[]): Mount {
  */
 export function clearMountPoints(sessionFolder: string, mounts: Mount[]): void {
   for (const { source, target } of mounts) {
-    const kept = Object.entries(KEPT).find(([, inside]) => isWithin(target, inside));
+    const kept = Object.entries(KEPT_FOLDERS).find(([, inside]) => isWithin(target, inside));
     if (!kept) continue;
-    let path = join(sessionFolder, kept[0]);
-    const names = relative(kept[1], target).split('/');
+    const [hostName, inside] = kept;
+    let path = join(sessionFolder, hostName);
+    const names = relative(inside, target).split('/');
     for (const [depth, name] of names.entries()) {
       path = join(path, name);
       const found = lstatSync(path, { throwIfNoEntry: false });

@@ -10,11 +10,11 @@ export const NAME_SERVER = `${SUBNET}.3`;
 
 const START_LIMIT_MS = 20_000;
 
-/** The helper gets the sandbox's namespaces as these descriptors. */
-const [USER_NS, NET_NS] = ['/proc/self/fd/3', '/proc/self/fd/4'];
+/** The helper gets the sandbox's namespaces as stdin and stdout: pasta closes every descriptor above stderr. */
+const [USER_NS, NET_NS] = ['/proc/self/fd/0', '/proc/self/fd/1'];
 
 /** Programs that give a network namespace outbound access, in order of preference. Neither forwards a port. */
-export const HELPERS = {
+export const NETWORK_HELPERS = {
   pasta: [
     ...['--foreground', '--quiet', '--stderr', '--config-net', '--ipv4-only', '--no-netns-quit'],
     ...['--address', `${SUBNET}.100`, '--netmask', '24', '--gateway', `${SUBNET}.2`, '--dns-forward', NAME_SERVER],
@@ -27,18 +27,18 @@ export const HELPERS = {
   ],
 };
 
-export interface Helper {
-  name: keyof typeof HELPERS;
+export interface NetworkHelper {
+  name: keyof typeof NETWORK_HELPERS;
   path: string;
 }
 
 /** A helper outlives its namespace, so a shell kills it when our end of stdin closes, as it does if we are killed. */
-const WHILE_STDIN_IS_OPEN = `exec 5<&0; "$@" 5<&- & helper=$!
+const WHILE_STDIN_IS_OPEN = `exec 5<&0; "$@" <&3 1<&4 3<&- 4<&- 5<&- & helper=$!
 (read -r _ <&5; kill -9 $helper) 2>&- & watcher=$!
 wait $helper; kill $watcher 2>&-; wait`;
 
 /** Outbound access for one sandbox. */
-export class Outbound {
+export class OutboundNetwork {
   readonly #namespaces: number[];
   #stop: () => Promise<void> = async () => {};
 
@@ -48,13 +48,14 @@ export class Outbound {
   }
 
   /** Resolves once the sandbox has a route out. */
-  async start({ name, path }: Helper): Promise<void> {
-    const shell = spawn('/bin/sh', ['-c', WHILE_STDIN_IS_OPEN, 'sh', path, ...HELPERS[name]], {
+  async start({ name, path }: NetworkHelper): Promise<void> {
+    const shell = spawn('/bin/sh', ['-c', WHILE_STDIN_IS_OPEN, 'sh', path, ...NETWORK_HELPERS[name]], {
       stdio: ['pipe', 'ignore', 'pipe', ...this.#namespaces],
       env: {},
       detached: true,
     });
-    let [output, running] = ['', true];
+    let output = '';
+    let running = true;
     const closed = new Promise<void>((resolve) => shell.on('error', () => resolve()).on('close', resolve));
     void closed.then(() => {
       running = false;
@@ -68,10 +69,15 @@ export class Outbound {
     };
 
     const deadline = performance.now() + START_LIMIT_MS;
-    while (!/^\S+\t00000000\t/m.test(readFileSync(`/proc/${this.pid}/net/route`, 'utf8'))) {
+    while (!this.#hasDefaultRoute()) {
       if (!running || performance.now() > deadline) throw new Error(`${name}: ${output.trim() || 'did not start'}`);
       await sleep(3);
     }
+  }
+
+  /** The one sign of being ready that both helpers give. */
+  #hasDefaultRoute(): boolean {
+    return /^\S+\t00000000\t/m.test(readFileSync(`/proc/${this.pid}/net/route`, 'utf8'));
   }
 
   async close(): Promise<void> {

@@ -33,6 +33,7 @@ export function relayTo(baseUrl: URL, server: Server): () => void {
   };
   server.on('error', () => {});
   server.on('connection', (inner) => {
+    // Each connection has a socket on either side.
     if (open.size >= 2 * MAX_CONNECTIONS) return void inner.destroy();
     const outer = connect({ host, port: portOf(baseUrl), keepAlive: true, keepAliveInitialDelay: 60_000 });
     forward(inner, outer);
@@ -42,4 +43,10 @@ export function relayTo(baseUrl: URL, server: Server): () => void {
     server.close();
     for (const socket of open) socket.destroy();
   };
+}
+
+/** Gives each connection to `server` to `accept`, in place of relaying it. Returns the function that stops that. */
+export function handTo(accept: (socket: Socket) => void, server: Server): () => void {
+  server.on('error', () => {}).on('connection', (socket) => accept(socket.setNoDelay()));
+  return () => void server.close();
 }

@@ -11,12 +11,16 @@ export function relayFetch(baseUrl: URL, relay: AddressInfo): typeof fetch {
     connect(options, done): void {
       const relayed = options.host === baseUrl.host && options.protocol === baseUrl.protocol;
       if (!relayed) dial(options, done);
-      else if (options.protocol === 'https:')
-        dial({ ...options, httpSocket: connect(relay.port, relay.address) }, done);
-      else dial({ ...options, hostname: relay.address, port: String(relay.port) }, done);
+      else dial(throughRelay(options, relay), done);
     },
   });
   // The two sets of types describe the same standard, from different releases.
   const send = undiciFetch as unknown as (input: unknown, init: object) => Promise<Response>;
   return (input, init) => send(input, { ...init, dispatcher });
+}
+
+/** For HTTPS the host name must stay, to check the certificate against, so only the socket beneath is swapped. */
+function throughRelay(options: buildConnector.Options, { address, port }: AddressInfo): buildConnector.Options {
+  if (options.protocol === 'https:') return { ...options, httpSocket: connect(port, address) };
+  return { ...options, hostname: address, port: String(port) };
 }

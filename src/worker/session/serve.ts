@@ -6,30 +6,40 @@ import Anthropic, { type ClientOptions } from '@anthropic-ai/sdk';
 import { EnvironmentWorker, sessionsTokenFromSecret } from '@anthropic-ai/sdk/lib/environments/worker';
 import { betaAgentToolset20260401, MARKER_PATH } from '@anthropic-ai/sdk/tools/agent-toolset/node';
 import { messageOf } from '../../base/errors.js';
-import { type Job, type Report, troubleOf } from '../protocol.js';
-import { SessionWatch } from './watch.js';
+import { type SessionJob, type SessionReport, sdkFailureOf } from '../protocol.js';
+import { CallJournal } from './call-journal.js';
+import type { LimitStop } from './limit-stop.js';
+import { outageFetch } from './outage-fetch.js';
+import { TurnWatch } from './turn-watch.js';
 
-export interface Supervision {
+export interface SupervisorLink {
   relay: AddressInfo | undefined;
-  report(news: Report): void;
+  report(news: SessionReport): void;
+  limitStop: LimitStop;
   drain: AbortSignal;
   stop: AbortSignal;
 }
 
-/** `handleItem()` returns alike for a session that idled and one that ended. Only its log tells them apart. */
+/** `handleItem()` returns alike for a session that idled, ended or lost its lease. Only its log tells them apart. */
 const ENDED = /^session terminated$|of a terminated session$/;
+const LEASE_LOST = /^lease lost|^heartbeat signals shutdown$/;
 
 /** Serves one claimed work item with the SDK's worker and toolset. */
-export async function serveJob(job: Job, { relay, report, drain, stop }: Supervision): Promise<void> {
+export async function serveJob(job: SessionJob, link: SupervisorLink): Promise<void> {
+  const { relay, report, limitStop, drain, stop } = link;
+  const { credential } = job;
+  const isProxied = 'pass' in credential;
+  const baseUrl = new URL(isProxied ? `http://${relay?.address}:${relay?.port}` : job.baseUrl);
   const client = new Anthropic({
-    baseURL: job.baseUrl,
+    baseURL: baseUrl.href,
     apiKey: null,
-    authToken: sessionsTokenFromSecret(job.secret),
+    authToken: isProxied ? credential.pass : sessionsTokenFromSecret(credential.secret),
     logger: reportingLogger(report),
     logLevel: 'info',
-    fetch: await fetchThrough(relay, new URL(job.baseUrl)),
+    fetch: outageFetch(await fetchThrough(relay, baseUrl)),
   });
-  const watch = new SessionWatch(client, job.sessionId);
+  const watch = new TurnWatch(client, job.sessionId);
+  const journal = new CallJournal(job.journal, () => report({ kind: 'call_not_repeated' }));
   const release = new AbortController();
   const giveBack = (): void => release.abort();
   whenAborted(stop, giveBack);
@@ -44,16 +54,17 @@ export async function serveJob(job: Job, { relay, report, drain, stop }: Supervi
     tools: (context) => {
       context.allowedRoots = [...(context.allowedRoots ?? []), ...job.roots];
       context.env = { ...inherited, ...job.env };
-      return betaAgentToolset20260401(context).map((tool) => watch.observe(tool));
+      return betaAgentToolset20260401(context).map((tool) => watch.observe(limitStop.guard(journal.once(tool))));
     },
   });
 
   await removeStaleStores(job.workdir);
   try {
-    const { workId, environmentId, sessionId, secret: workSecret } = job;
-    await worker.handleItem({ workId, environmentId, sessionId, workSecret, signal: release.signal });
+    const { workId, environmentId, sessionId } = job;
+    const access = isProxied ? { environmentKey: credential.pass } : { workSecret: credential.secret };
+    await worker.handleItem({ workId, environmentId, sessionId, ...access, signal: release.signal });
   } catch (error) {
-    report({ kind: 'failed', trouble: troubleOf(messageOf(error), error) });
+    report({ kind: 'failed', failure: sdkFailureOf(messageOf(error), error) });
   }
   release.abort();
   report({ kind: 'released' });
@@ -70,11 +81,12 @@ function whenAborted(signal: AbortSignal, act: () => void): void {
   else signal.addEventListener('abort', act, { once: true });
 }
 
-function reportingLogger(report: Supervision['report']): ClientOptions['logger'] {
+function reportingLogger(report: SupervisorLink['report']): ClientOptions['logger'] {
   const warn = (message: string, fields?: unknown): void =>
-    report({ kind: 'warning', trouble: troubleOf(message, (fields as { error?: unknown } | undefined)?.error) });
+    report({ kind: 'warning', failure: sdkFailureOf(message, (fields as { error?: unknown } | undefined)?.error) });
   const info = (message: string): void => {
     if (ENDED.test(message)) report({ kind: 'ended' });
+    if (LEASE_LOST.test(message)) report({ kind: 'lease_lost' });
   };
   return { error: warn, warn, info, debug: () => {} };
 }
