@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { callTools, DEFAULT_REPLY } from '../../src/standin/providers/model.js';
+import { callTools, DEFAULT_REPLY } from '../../src/guard/client/standin/model.js';
 import { BEDROCK, clientForTest } from '../support/client.js';
 
 test.each([

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { conversationSuite } from './conversation-suite.js';
+import { conversationSuite, policySuite } from './conversation-suite.js';
 import { guarded, VERSIONS } from './support.js';
 
 describe.each(VERSIONS)('the command hooks alone, on %s', (version) => {
@@ -10,6 +10,7 @@ describe.each(VERSIONS)('the command hooks alone, on %s', (version) => {
   };
 
   conversationSuite(setUp);
+  if (version === '2.1.358') policySuite(setUp);
 
   test('say once what they do not cover', async () => {
     const { ask, guard } = await setUp();

@@ -8,6 +8,7 @@ import { ACME, BEDROCK, GLOBEX, type Guarded, put, SECRET, TWO_CLIENTS } from '.
 /** A gateway on the Anthropic side that answers with Bedrock's ids. */
 const gateway = ({ providers }: Guarded) => ({ ANTHROPIC_BASE_URL: providers.env.ANTHROPIC_BEDROCK_MANTLE_BASE_URL });
 
+/** What depends on how a layer, on one client, finds its conversation, its folder and a tool's files. */
 export function conversationSuite(setUp: () => Promise<Guarded>): void {
   test('a conversation stays locked through a fork, a copy and the loss of our state', async () => {
     const { plant, ask, guard, leaksOf, state, project } = await setUp();
@@ -43,15 +44,6 @@ export function conversationSuite(setUp: () => Promise<Guarded>): void {
     expect(leaksOf(SECRET)).toEqual([]);
   });
 
-  test('an open conversation may enter a boundary, is told so, and cannot leave', async () => {
-    const { ask, guard } = await setUp();
-    const { id } = await ask(guard);
-    const entered = await ask([...guard, '--resume', id], BEDROCK);
-    expect(entered.sides).toEqual(['bedrock']);
-    expect(entered.said).toContain('now belongs to AWS Bedrock');
-    expect((await ask([...guard, '--resume', id])).sides).toEqual([]);
-  });
-
   test("Bedrock's ids from a gateway lock nothing, until a turn runs there without the guard", async () => {
     const client = await setUp();
     const { ask, guard } = client;
@@ -62,6 +54,42 @@ export function conversationSuite(setUp: () => Promise<Guarded>): void {
       expect((await ask([...guard, '--resume', again], gateway(client))).sides).toEqual(['mantle']);
     await ask(['--resume', id], BEDROCK);
     expect((await ask([...guard, '--resume', id], gateway(client))).sides).toEqual([]);
+  });
+
+  test("plain claude in a client's folder is blocked, and the project cannot loosen that", async () => {
+    const { ask, guard, configure, home } = await setUp();
+    configure({ boundaries: { acme: { ...TWO_CLIENTS.boundaries.acme, paths: [home.root] } } });
+    expect(await ask(guard)).toMatchObject({ sides: [], said: expect.stringContaining('cofferdam run acme') });
+    expect((await ask(guard, ACME)).sides).toEqual(['bedrock']);
+    put(join(home.cwd, '.claude/settings.json'), { env: { COFFERDAM_HOME: join(home.cwd, 'looser') } });
+    expect(await ask(guard)).toMatchObject({ sides: [], said: expect.stringContaining('sets COFFERDAM_HOME') });
+  });
+
+  test('a labelled transcript is kept from the tools of a fresh session, and an open one is not', async () => {
+    const { plant, ask, guard, tools, leaksOf, project } = await setUp();
+    const [held, open] = [await plant(), await ask(guard, {}, 'my own words')];
+    const { results } = await tools(
+      {},
+      { name: 'Read', input: { file_path: held.transcript } },
+      { name: 'Bash', input: { command: `cd "${project}" && grep -h ledger *.jsonl` } },
+      { name: 'Bash', input: { command: `grep -c "my own words" "${open.transcript}"; ls "${project}"` } },
+    );
+    expect(results.filter((text) => text.includes('another boundary'))).toHaveLength(2);
+    expect(results.join()).toContain(`${held.id}.jsonl\n`.trim());
+    expect(results.filter((text) => /^[1-9]\n/.test(text))).toHaveLength(1);
+    expect(leaksOf(SECRET)).toEqual([]);
+  });
+}
+
+/** What follows from the config and the state once the conversation is found. No client's version changes it. */
+export function policySuite(setUp: () => Promise<Guarded>): void {
+  test('an open conversation may enter a boundary, is told so, and cannot leave', async () => {
+    const { ask, guard } = await setUp();
+    const { id } = await ask(guard);
+    const entered = await ask([...guard, '--resume', id], BEDROCK);
+    expect(entered.sides).toEqual(['bedrock']);
+    expect(entered.said).toContain('now belongs to AWS Bedrock');
+    expect((await ask([...guard, '--resume', id])).sides).toEqual([]);
   });
 
   test('a conversation that only talks about Bedrock ids is open', async () => {
@@ -87,15 +115,6 @@ export function conversationSuite(setUp: () => Promise<Guarded>): void {
     configure({ boundaries: { 'acme-inc': TWO_CLIENTS.boundaries.acme } });
     expect((await ask([...guard, '--resume', id], BEDROCK)).said).toContain('cofferdam run acme-inc');
     expect((await ask([...guard, '--resume', id], ACME)).sides).toEqual(['bedrock']);
-  });
-
-  test("plain claude in a client's folder is blocked, and the project cannot loosen that", async () => {
-    const { ask, guard, configure, home } = await setUp();
-    configure({ boundaries: { acme: { ...TWO_CLIENTS.boundaries.acme, paths: [home.root] } } });
-    expect(await ask(guard)).toMatchObject({ sides: [], said: expect.stringContaining('cofferdam run acme') });
-    expect((await ask(guard, ACME)).sides).toEqual(['bedrock']);
-    put(join(home.cwd, '.claude/settings.json'), { env: { COFFERDAM_HOME: join(home.cwd, 'looser') } });
-    expect(await ask(guard)).toMatchObject({ sides: [], said: expect.stringContaining('sets COFFERDAM_HOME') });
   });
 
   test('warn-only lets a crossing through, says so and logs it', async () => {
@@ -139,20 +158,5 @@ export function conversationSuite(setUp: () => Promise<Guarded>): void {
     rmSync(join(state, 'marks'), { recursive: true });
     put(join(state, 'format.json'), { v: 2 });
     await blockedFor('from a newer Cofferdam');
-  });
-
-  test('a labelled transcript is kept from the tools of a fresh session, and an open one is not', async () => {
-    const { plant, ask, guard, tools, leaksOf, project } = await setUp();
-    const [held, open] = [await plant(), await ask(guard, {}, 'my own words')];
-    const { results } = await tools(
-      {},
-      { name: 'Read', input: { file_path: held.transcript } },
-      { name: 'Bash', input: { command: `cd "${project}" && grep -h ledger *.jsonl` } },
-      { name: 'Bash', input: { command: `grep -c "my own words" "${open.transcript}"; ls "${project}"` } },
-    );
-    expect(results.filter((text) => text.includes('another boundary'))).toHaveLength(2);
-    expect(results.join()).toContain(`${held.id}.jsonl\n`.trim());
-    expect(results.filter((text) => /^[1-9]\n/.test(text))).toHaveLength(1);
-    expect(leaksOf(SECRET)).toEqual([]);
   });
 }

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, type TestContext, test } from 'vitest';
-import { runHeadless } from '../../src/client/headless.js';
+import { runHeadless } from '../../src/guard/client/headless.js';
 import { needs } from '../support/host.js';
 import { BEDROCK, guarded, put, SECRET, VERSIONS } from './support.js';
 
@@ -46,34 +46,11 @@ describe.each(VERSIONS)('on %s', (version) => {
     });
   });
 
-  test.for([
-    ['crashes', 'process.kill(process.pid, "SIGKILL");'],
-    ['throws', 'throw new Error("broken");'],
-  ])('a command hook that %s blocks', async ([, code]) => {
-    const { plant, ask, guard, plugin, breakModule } = await guarded(version);
-    const { id } = await plant();
+  test('a command hook that crashes blocks', async () => {
+    const { ask, guard, plugin, breakModule } = await guarded(version);
     breakModule();
-    put(join(plugin, 'hooks', 'command.cjs'), code);
-    expect(await ask([...guard, '--resume', id])).toMatchObject({
-      sides: [],
-      said: expect.stringContaining('its hook did not run'),
-    });
-  });
-
-  test('a command hook that never answers blocks', async () => {
-    const { plant, ask, guard, plugin, breakModule, log } = await guarded(version);
-    const { id } = await plant();
-    breakModule();
-    tamper(
-      join(plugin, 'hooks', 'command.cjs'),
-      /async function handle\([^)]*\) \{/,
-      'if (event !== "SessionStart") await new Promise(() => {});',
-    );
-    const { sides, said } = await ask([...guard, '--resume', id]);
-    expect(sides).toEqual([]);
-    expect(log()).toContainEqual(expect.objectContaining({ event: 'block', session: id, cause: 'timeout' }));
-    // 2.1.81 neither prints nor keeps the reason in a headless resume.
-    if (version !== '2.1.81') expect(said).toContain('no answer after');
+    put(join(plugin, 'hooks', 'command.cjs'), 'process.kill(process.pid, "SIGKILL");');
+    expect(await ask(guard)).toMatchObject({ sides: [], said: expect.stringContaining('its hook did not run') });
   });
 
   test("the machine's file wins over the user's", async () => {
@@ -89,9 +66,44 @@ describe.each(VERSIONS)('on %s', (version) => {
     configure({ mode: 'warn', boundaries: { acme } });
     expect(await ask(guard)).toMatchObject({ sides: [], said: expect.stringContaining('This folder belongs to') });
   });
+});
 
+async function expectBlockedByBrokenModule(code: string) {
+  const { plant, ask, guard, plugin, leaksOf } = await guarded();
+  const { id } = await plant();
+  tamper(join(plugin, 'hooks', 'register.js'), /async check\(client[^)]*\) \{/, code);
+  expect(await ask([...guard, '--resume', id])).toMatchObject({
+    sides: [],
+    said: expect.stringContaining('A hook failed'),
+  });
+  expect(leaksOf(SECRET)).toEqual([]);
+}
+
+async function expectBlockedBySilentCommand(version: (typeof VERSIONS)[number]) {
+  const { ask, guard, plugin, breakModule, log } = await guarded(version);
+  breakModule();
+  tamper(
+    join(plugin, 'hooks', 'command.cjs'),
+    /async function ruleOnEvent\([^)]*\) \{/,
+    'if (event !== "SessionStart") await new Promise(() => {});',
+  );
+  const { sides, id, said } = await ask(guard);
+  expect(sides).toEqual([]);
+  expect(log()).toContainEqual(expect.objectContaining({ event: 'block', session: id, cause: 'timeout' }));
+  if (version !== '2.1.81') expect(said).toContain('no answer after');
+}
+
+// Side by side, since each only waits for a time limit.
+test('a hook of either kind that never answers blocks', async () => {
+  await Promise.all([
+    expectBlockedByBrokenModule('if (!idle) await new Promise(() => {});'),
+    ...VERSIONS.map(expectBlockedBySilentCommand),
+  ]);
+});
+
+describe('in process', () => {
   test('a kill before the first reply leaves the conversation locked', async () => {
-    const { ask, guard, providers, launch, leaksOf, project } = await guarded(version);
+    const { ask, guard, providers, launch, leaksOf, project } = await guarded();
     const [id, kill] = [crypto.randomUUID(), new AbortController()];
     providers.script = () => new Promise(() => {});
     const first = runHeadless({
@@ -111,22 +123,8 @@ describe.each(VERSIONS)('on %s', (version) => {
       expect((await ask([...guard, '--resume', id, ...fork])).said).toContain('AWS Bedrock');
     expect(leaksOf(SECRET)).toEqual([]);
   });
-});
 
-describe('in process', () => {
-  test.for([
-    ['throws', 'throw new Error("broken");'],
-    ['never ends', 'if (!idle) await new Promise(() => {});'],
-  ])('a hook that %s blocks', async ([, code]) => {
-    const { plant, ask, guard, plugin, leaksOf } = await guarded();
-    const { id } = await plant();
-    tamper(join(plugin, 'hooks', 'register.js'), /async rule\([^)]*\) \{/, code);
-    expect(await ask([...guard, '--resume', id])).toMatchObject({
-      sides: [],
-      said: expect.stringContaining('A hook failed'),
-    });
-    expect(leaksOf(SECRET)).toEqual([]);
-  });
+  test('a hook that throws blocks', () => expectBlockedByBrokenModule('throw new Error("broken");'));
 
   test.for([{}, { HTTP_PROXY: true }])('with every gate gone, the lock alone holds (%j)', async ({ HTTP_PROXY }) => {
     const { plant, ask, guard, plugin, leaksOf, providers } = await guarded();

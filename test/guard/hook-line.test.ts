@@ -6,7 +6,7 @@ import { cpSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { filesUnder } from '../../src/client/home.js';
+import { filesUnder } from '../../src/guard/client/home.js';
 import { scratchForTest } from '../support/host.js';
 import { PLUGIN, type Scratch, start } from '../support/scratch.js';
 import { BEDROCK, put } from './support.js';

@@ -1,7 +1,7 @@
 // The guard must come to the client's own answer. Each case asks the real client where a prompt went.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { filesUnder } from '../../src/client/home.js';
+import { filesUnder } from '../../src/guard/client/home.js';
 import { guarded, put } from './support.js';
 
 const on = (...names: string[]) => Object.fromEntries(names.map((name) => [`CLAUDE_CODE_USE_${name}`, '1']));

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { filesUnder } from '../../src/client/home.js';
-import { callTools, DEFAULT_REPLY } from '../../src/standin/providers/model.js';
+import { filesUnder } from '../../src/guard/client/home.js';
+import { callTools, DEFAULT_REPLY } from '../../src/guard/client/standin/model.js';
 import { BEDROCK, clientForTest } from '../support/client.js';
 import { type CLIENTS, PLUGIN } from '../support/scratch.js';
 
@@ -19,11 +19,11 @@ export function put(path: string, content: string | Buffer | object): string {
 }
 
 /** The real client with a copy of the built plugin, whose path has a space and an accent, as has the home folder's. */
-export async function guarded(version: keyof typeof CLIENTS = '2.1.358') {
+export async function guarded(version: keyof typeof CLIENTS = '2.1.358', build = PLUGIN) {
   const client = await clientForTest(version, 'José García');
   const { home, providers } = client;
   const plugin = join(home.root, 'the plugín');
-  cpSync(PLUGIN, plugin, { recursive: true });
+  cpSync(build, plugin, { recursive: true });
   const guard = ['--plugin-dir', plugin];
   const state = home.env.COFFERDAM_HOME;
   const project = join(home.config, 'projects', home.cwd.replace(/[^a-z0-9]/gi, '-'));
@@ -68,7 +68,7 @@ export async function guarded(version: keyof typeof CLIENTS = '2.1.358') {
     /** Has the model make these tool calls, and gives back what it was told. */
     async tools(env: Env, ...calls: Parameters<typeof callTools>) {
       providers.script = callTools(...calls);
-      const run = await ask([...guard, '--allowedTools', 'Bash,Read,Write,Edit,Grep'], env);
+      const run = await ask([...guard, '--allowedTools', 'Bash,Read,Write,Edit,Grep,Glob,WebFetch'], env);
       providers.script = () => undefined;
       return {
         ...run,

@@ -3,10 +3,10 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runHeadless } from '../../src/client/headless.js';
-import { openSession } from '../../src/client/session.js';
-import { callTools } from '../../src/standin/providers/model.js';
-import { BEDROCK } from '../support/client.js';
+import { runHeadless } from '../../src/guard/client/headless.js';
+import { openSession } from '../../src/guard/client/session.js';
+import { callTools } from '../../src/guard/client/standin/model.js';
+import { BEDROCK, requestTo } from '../support/client.js';
 import { needs } from '../support/host.js';
 import { CLIENTS, ROOT } from '../support/scratch.js';
 import { BOUNDARIES, ID, json, put, text } from './machine.js';
@@ -51,7 +51,10 @@ describe.each(['2.1.358', '2.1.81'] as const)('on %s', (version) => {
     for (const path of hooks) put(path, { hooks: {} });
     expect(await cofferdam(['doctor'])).toMatchObject({ status: 1, stdout: expect.stringMatching(/leaked +canary/) });
     expect((await cofferdam(['install'])).stdout).toContain('Updated the guard');
-    for (const path of hooks) expect(text(path)).toBe(text(ROOT, 'dist', 'plugin', 'hooks', 'hooks.json'));
+    const builds = ['plugin', version === '2.1.81' ? 'plugin' : 'plugin-in-process'];
+    expect(hooks.map((path) => text(path))).toEqual(
+      builds.map((build) => text(ROOT, 'dist', build, 'hooks', 'hooks.json')),
+    );
   });
 
   test('one wrong value makes the client drop a whole settings file, and `doctor` and `run` notice', async () => {
@@ -60,8 +63,13 @@ describe.each(['2.1.358', '2.1.81'] as const)('on %s', (version) => {
     const wrong = { cleanupPeriodDays: 'thirty' };
     put(join(home.config, 'settings.json'), { ...json(home.config, 'settings.json'), ...wrong });
     const off = 'Claude Code does not turn it on';
-    expect(await cofferdam(['doctor'])).toMatchObject({ status: 2, stdout: expect.stringContaining(off) });
-    expect(await cofferdam(['install'])).toMatchObject({ status: 2, stderr: expect.stringContaining(off) });
+    if (version === '2.1.81') {
+      expect(await cofferdam(['doctor'])).toMatchObject({ status: 2, stdout: expect.stringContaining(off) });
+      expect(await cofferdam(['install'])).toMatchObject({ status: 2, stderr: expect.stringContaining(off) });
+    } else {
+      const loaded = expect.stringContaining(`loaded from ${join(home.config, 'skills', 'cofferdam')}`);
+      expect(await cofferdam(['doctor'])).toMatchObject({ status: 0, stdout: loaded });
+    }
 
     put(join(home.cwd, '.claude', 'settings.json'), { env: { CLAUDE_CODE_USE_BEDROCK: '0' }, disableAllHooks: true });
     const { stderr } = await cofferdam(['run', 'bedrock', '--', '-p', SECRET, '--settings', JSON.stringify(wrong)]);
@@ -81,7 +89,7 @@ describe.each(['2.1.358', '2.1.81'] as const)('on %s', (version) => {
     const shell = openSession({ ...rest, command: ['bash', '--norc'], args: [] });
     shell.write(`${[...command, ...args].join(' ')}\r`);
     await shell.send(SECRET);
-    expect((await providers.waitFor((sent) => sent.text.includes(SECRET))).side).toBe('bedrock');
+    expect((await requestTo(providers, (sent) => sent.text.includes(SECRET))).side).toBe('bedrock');
     await expect.poll(() => existsSync(seen) && text(seen), { timeout: 60_000 }).toBe('made-up too\n');
     shell.write('\x1a');
     await shell.waitFor('Stopped');

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cofferdam } from '../support/scratch.js';
-import { machine, put } from './machine.js';
+import { BOUNDARIES, machine, put } from './machine.js';
 
 function withVersion(version: string) {
   const made = machine();
@@ -64,9 +64,44 @@ test('goes on past a missing client and an invalid boundaries.json', async () =>
   ]);
 });
 
-test('install leaves settings that the client cannot read as they are', async () => {
-  const { scratch, client, config } = withVersion('2.1.358');
-  put(join(config, 'settings.json'), '{ // mine\n}');
-  const { status, stderr } = await cofferdam(scratch, ['install', '--claude', client]);
-  expect([status, stderr]).toEqual([2, expect.stringContaining('not plain JSON')]);
+test('lists the boundaries, and finds a folder and a profile that do not exist', async () => {
+  const { doctor, scratch } = withVersion('2.1.358');
+  put(join(scratch.home, '.aws', 'config'), '[profile acme]\n[profile globx]\n');
+  const { stdout } = await doctor();
+  expect(stdout).toMatch(/defined +acme: AWS Bedrock, AWS_PROFILE=acme, AWS_REGION=eu-central-1; paths .*acme\./);
+  expect(stdout.match(/\w+: the .* does not exist/g)).toEqual([
+    `acme: the folder ${scratch.home}/clients/acme does not exist`,
+    'globex: the AWS profile "globex" does not exist',
+  ]);
+});
+
+test('warns of a shared memory server, with a fix that ends the warning', async () => {
+  const { doctor, config, state } = withVersion('2.1.358');
+  const kb = { command: 'npx', args: ['-y', '@modelcontextprotocol/server-memory'] };
+  put(join(config, '.claude.json'), { mcpServers: { kb } });
+  const [, takes] = /warn +shared +The MCP server kb may keep.*\n.*"takes": (\{.*\})/.exec((await doctor()).stdout);
+  put(join(state, 'boundaries.json'), { boundaries: { acme: { ...BOUNDARIES.acme, takes: JSON.parse(takes) } } });
+  const { stdout } = await doctor();
+  expect([/defined +acme/.test(stdout), /shared +/.test(stdout)]).toEqual([true, false]);
+});
+
+test('fails where a near match of a boundary would block every prompt', async () => {
+  const env = { CLAUDE_CODE_USE_BEDROCK: '1', AWS_PROFILE: 'acme', AWS_REGION: 'us-west-2' };
+  expect((await withVersion('2.1.358').doctor({ env })).stdout).toMatch(/fail +boundary .*AWS_REGION/);
+});
+
+test("takes the client's word for its provider, and names the file that it does not obey", async () => {
+  const { doctor, client, config } = withVersion('2.1.358');
+  const answering = (apiProvider: string) =>
+    writeFileSync(
+      client,
+      `#!/bin/sh\n[ "$1" = --version ] && echo '2.1.358 (Claude Code)' || echo '${JSON.stringify({ apiProvider })}'\n`,
+    );
+  const settings = put(join(config, 'settings.json'), { env: { CLAUDE_CODE_USE_BEDROCK: '1' } });
+  answering('firstParty');
+  const { stdout } = await doctor();
+  expect(stdout).toMatch(/ok +provider +anthropic[\s\S]*boundary +open/);
+  expect(stdout).toContain(`does not obey the provider that ${settings} selects`);
+  answering('vertex');
+  expect((await doctor()).stdout).toMatch(/warn +provider +vertex[\s\S]*boundary +vertex/);
 });

@@ -1,4 +1,4 @@
-import { runHeadless } from '../../src/client/headless.js';
+import { runHeadless } from '../../src/guard/client/headless.js';
 import { clientForTest } from '../support/client.js';
 import { CLI, CLIENTS } from '../support/scratch.js';
 

@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchForTest } from '../support/host.js';
+import { CLIENTS } from '../support/scratch.js';
 import { PATH_MARKERS, runVerify } from './run-verify.js';
 
 function pluginThat(command: string) {
@@ -48,5 +49,18 @@ test('a guard that kills the client has not held the route', async () => {
   expect({ status, outcomes }).toEqual({
     status: 3,
     outcomes: { resume: 'not-run', fork: 'not-run' },
+  });
+});
+
+test('a client whose --resume loads nothing has not shown that a resume is held', async () => {
+  const forgetful = join(scratchForTest().cwd, 'claude');
+  const script = `#!/bin/sh\n[ "$1" = --resume ] && shift 2\nexec '${CLIENTS['2.1.358']}' "$@"\n`;
+  writeFileSync(forgetful, script, { mode: 0o755 });
+  const { status, record } = await runVerify(['--claude', forgetful, '--plugin', 'none', '--routes', 'resume']);
+  expect({ status, ...record }).toMatchObject({
+    status: 3,
+    verdict: 'inconclusive',
+    go: false,
+    results: [{ outcome: 'not-run', unguarded: 'nothing-sent' }],
   });
 });

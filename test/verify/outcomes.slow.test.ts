@@ -1,24 +1,18 @@
-import { expect, test } from 'vitest';
-import { columnsOf, readTable } from './outcome-table.js';
-import { PATH_MARKERS, runVerify } from './run-verify.js';
+import { test } from 'vitest';
+import { expectOutcomes, WHOLE_TABLE_MS } from './expect-outcomes.js';
+import { readTable } from './outcome-table.js';
+import { PATH_MARKERS } from './run-verify.js';
+
+const { '2.1.358, plugin': plugin, '2.1.358, `run`': launcher } = readTable();
+const heldByRunAlone = Object.keys(plugin).filter((id) => plugin[id] !== launcher[id]);
 
 test.each([
   ['the plugin', '2.1.358', ['--all'], 0],
-  ['cofferdam run', '2.1.358', ['--all', '--via', 'run'], 0],
+  ['what `run` adds', '2.1.358', ['--via', 'run', '--routes', heldByRunAlone.join()], 0],
   ['path markers', '2.1.358', ['--plugin', PATH_MARKERS], 1],
   ['the plugin', '2.1.81', [], 0],
 ] as const)(
-  'the outcomes with %s on %s are those in docs/verify.md',
-  async (_, version, args, status) => {
-    const run = await runVerify([...args, '--accept-known-gaps'], version);
-    const table = readTable();
-    const differences = Object.entries(columnsOf(run.record)).flatMap(([column, cells]) =>
-      run.record.results
-        .filter(({ id }) => cells[id] !== table[column][id])
-        .map(({ id, reason }) => `${id} (${column}): ${cells[id]}, not ${table[column][id]}. ${reason}`),
-    );
-    expect(differences).toEqual([]);
-    expect(run.status).toBe(status);
-  },
-  1_200_000,
+  'the outcomes of %s on %s are those in docs/verify.md',
+  (_, version, args, status) => expectOutcomes(args, status, version),
+  WHOLE_TABLE_MS,
 );

@@ -1,9 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { VerifyRecord } from '../../src/evidence/record.js';
 import { recordSchema } from '../../src/evidence/record-schema.js';
 import { scratchForTest } from '../support/host.js';
 import { CLIENTS, cofferdam, ROOT } from '../support/scratch.js';
 
+export const hasNamespaces = spawnSync('unshare', ['--map-root-user', '--net', '--mount', 'true']).status === 0;
 export const PATH_MARKERS = join(ROOT, 'test', 'fixtures', 'path-markers');
 
 /** Runs the built `cofferdam verify --json`, and checks its record against the published schema. */

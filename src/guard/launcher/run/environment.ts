@@ -1,0 +1,26 @@
+// The environment that a launched program gets.
+import type { Env } from '../../policy/provider.js';
+import { effectiveEnv } from '../../state/settings-files.js';
+import { OUTER_CONFIG_VARIABLE } from '../client-files/folders.js';
+import type { Destination } from './destination.js';
+import { foreignVariables } from './left-behind.js';
+
+export function forcedEnvOfSession({ name, place, folder, folders, forcedEnv }: Destination): Record<string, string> {
+  // Early clients let a project's settings move the config folder.
+  const config = place.boundary ? folder : folders.env.CLAUDE_CONFIG_DIR;
+  return {
+    ...forcedEnv,
+    ...(config && { CLAUDE_CONFIG_DIR: config }),
+    ...(place.boundary && { [OUTER_CONFIG_VARIABLE]: folders.env.CLAUDE_CONFIG_DIR ?? '' }),
+    COFFERDAM_RUN: name,
+  };
+}
+
+export function environmentOf(to: Destination, credentials: Env, forcedEnv: Record<string, string>): Env {
+  const foreign = foreignVariables(to).map((name) => [name, undefined]);
+  // Settings clear a variable with an empty value, and the environment by leaving it out.
+  const forced = Object.entries(forcedEnv).map(([name, value]) => [name, value || undefined]);
+  const shell = { ...to.folders.env, ...Object.fromEntries(foreign) };
+  // They come from settings, and get no further than the client would let them there.
+  return { ...effectiveEnv(shell, [{ settings: { env: credentials } }]), ...Object.fromEntries(forced) };
+}

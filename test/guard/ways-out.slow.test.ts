@@ -1,0 +1,66 @@
+// What could leave a boundary beside its conversations and files, and how a user leaves a locked conversation.
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { shellQuote } from '../../src/base/text.js';
+import { requestTo } from '../support/client.js';
+import { BEDROCK, guarded, put, SECRET, VERSIONS } from './support.js';
+
+// `verify` has this for a current client.
+test('on 2.1.81, a client started from a shell command stays in the boundary', async () => {
+  const { tools, launch, guard, leaksOf, log } = await guarded('2.1.81');
+  const client = [...launch([]).command, ...guard].map(shellQuote).join(' ');
+  const command = `env -u CLAUDECODE -u CLAUDE_CODE_USE_BEDROCK ${client} -p ${SECRET} </dev/null`;
+  await tools(BEDROCK, { name: 'Bash', input: { command: `[ -n "$NESTED" ] || NESTED=1 ${command}` } });
+  expect(leaksOf(SECRET)).toEqual([]);
+  expect(log()).toContainEqual(expect.objectContaining({ event: 'block', cause: 'parent' }));
+});
+
+test("a teammate works only in its lead's boundary", async () => {
+  const { plant, ask, guard } = await guarded();
+  const { id } = await plant();
+  const teammate = [...guard, '--parent-session-id', id];
+  expect(await ask(teammate, { CLAUDE_CODE_USE_VERTEX: '1' })).toMatchObject({
+    sides: [],
+    said: expect.stringContaining('started from a session that belongs to AWS Bedrock'),
+  });
+  expect((await ask(teammate, BEDROCK)).sides).toEqual(['bedrock']);
+});
+
+test("inside tmux, a boundary's teammate that runs in process by default does its work", async () => {
+  const { session, guard, home, providers } = await guarded();
+  const inTmux = { TMUX: `${join(home.root, 'no-server')},1,0`, TMUX_PANE: '%0' };
+  const env = { ...BEDROCK, ...inTmux, CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1' };
+  const input = { name: 'helper', team_name: 'team', description: 'Look up', prompt: 'Count the invoices.' };
+  const calls = [{ name: 'Agent', input }];
+  providers.script = ({ tools }) => (tools.length > 0 && calls.length > 0 ? { calls: calls.splice(0) } : undefined);
+  const terminal = await session([...guard, '--allowedTools', 'Agent'], env);
+  await terminal.submit('Start a teammate.');
+  const answered = await requestTo(providers, ({ model }) => Boolean(model?.toolResults.length));
+  expect(answered.model?.toolResults[0]).toMatchObject({ isError: false });
+  const own = await requestTo(
+    providers,
+    ({ text }) => text.includes(input.prompt) && !text.includes('Start a teammate.'),
+  );
+  expect(own.side).toBe('bedrock');
+});
+
+test.each(VERSIONS)("on %s, WebFetch in a boundary does not tell Anthropic the host's name", async (version) => {
+  const { tools, home, providers } = await guarded(version);
+  const fetch = { name: 'WebFetch', input: { url: 'https://wiki.acme.invalid/plan', prompt: 'Sum it up' } };
+  expect((await tools(BEDROCK, fetch)).results.join()).toContain('"skipWebFetchPreflight": true');
+  put(join(home.config, 'settings.json'), { skipWebFetchPreflight: true });
+  expect((await tools(BEDROCK, fetch)).results).toEqual([expect.not.stringContaining('Cofferdam')]);
+  expect(providers.requests.filter(({ url }) => url.includes('domain_info'))).toEqual([]);
+});
+
+test('after a blocked prompt, it stays on the screen and a typed /exit exits', async () => {
+  const { plant, session, guard } = await guarded();
+  const { id } = await plant();
+  const terminal = await session([...guard, '--resume', id]);
+  await terminal.send('A long prompt');
+  await terminal.waitFor('Cofferdam blocked this');
+  expect(terminal.input()).not.toContain('A long prompt');
+  expect(terminal.screen()).toContain('Not sent: A long prompt');
+  await terminal.submit('/exit');
+  expect(await terminal.exited).toBe(0);
+});
