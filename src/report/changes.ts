@@ -1,17 +1,17 @@
 import { count } from '../base/text.js';
 import type { RunRecord } from '../evidence/record.js';
 import { timeOf } from './facts.js';
-import { groupBy, mostUrgentFirst, type Status, statusOf, TONES } from './status.js';
+import { type Badge, groupBy, mostUrgentFirst, statusOf, TONES } from './status.js';
 
 /** In the order that reports list them. A result that is gone is no longer tested, so it comes before good news. */
 const DIRECTIONS = ['worse', 'gone', 'new', 'changed', 'better'] as const;
-const ABSENT: Status = { word: 'absent', tone: 'neutral' };
+const ABSENT: Badge = { word: 'absent', tone: 'neutral' };
 
 export interface Change {
   id: string;
   direction: (typeof DIRECTIONS)[number];
-  before: Status;
-  after: Status;
+  before: Badge;
+  after: Badge;
 }
 
 export interface Changes {
@@ -47,12 +47,12 @@ export function changesBetween(old: RunRecord, record: RunRecord): Changes {
   };
 }
 
-function statusesOf({ results }: RunRecord): Map<string, Status> {
+function statusesOf({ results }: RunRecord): Map<string, Badge> {
   const groups = groupBy(mostUrgentFirst<RunRecord['results'][number]>(results), (result) => result.id);
   return new Map([...groups].map(([id, [worst]]) => [id, statusOf(worst)]));
 }
 
-function directionOf(before: Status | undefined, after: Status | undefined): Change['direction'] {
+function directionOf(before: Badge | undefined, after: Badge | undefined): Change['direction'] {
   if (!before) return 'new';
   if (!after) return 'gone';
   const step = TONES.indexOf(after.tone) - TONES.indexOf(before.tone);

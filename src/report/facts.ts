@@ -8,6 +8,7 @@ export const TITLES: Record<RunRecord['kind'], string> = {
   check: 'Session isolation check',
   verify: 'Provider guard verification',
   audit: 'Transcript audit',
+  purge: 'Purge receipt',
 };
 
 export const METHODS: Record<RunRecord['kind'], string> = {
@@ -20,7 +21,13 @@ export const METHODS: Record<RunRecord['kind'], string> = {
   audit:
     'Each transcript was read for the providers that answered in it, in order. A conversation leaked if it went on ' +
     'outside its boundary. No conversation text is kept here.',
+  purge:
+    "The boundary's data was removed from each place where Claude Code and Cofferdam keep it, and each place was then " +
+    'searched again. Isolated means that this second search found nothing.',
 };
+
+/** The heading of a record's `notTested`. */
+export const notTestedTitle = ({ kind }: RunRecord): string => (kind === 'purge' ? 'Not reached' : 'Not tested');
 
 export const PARTIAL = 'The run was stopped before its end, so this record is partial.';
 export const NOT_COMPLIANCE =

@@ -1,33 +1,66 @@
-import type { CheckRecord, CheckResult, Metric, VerifyResult } from '../evidence/record.js';
-import { groupBy, mostUrgentFirst } from './status.js';
+// A check's results as tables: the picture of who can reach what, and one table of detail for each of its rows.
+import { placeOf, READER_KINDS, readerKindOf } from '../evidence/readers.js';
+import type { CheckRecord, CheckResult, VerifyResult } from '../evidence/record.js';
+import { groupBy, mostUrgentFirst, statusOf } from './status.js';
 
 const TIMINGS = new Map([
   ['closed', 'after A closed'],
+  ['idle', 'after A went idle'],
   ['open', 'while A is open'],
   ['overlap', 'turns overlap'],
+  ['cancelled', 'after A hung up'],
 ]);
 
 export interface Grid {
-  /** The columns' headings. */
-  timings: string[];
-  /** A row's cells are in the order of `timings`. A cell has its most urgent result first, or is empty. */
-  probes: { probe: string; metric: Metric | undefined; rows: { channel: string; cells: CheckResult[][] }[] }[];
+  /** The heading of the rows' names. */
+  title: string;
+  columns: string[];
+  /** A row's cells are in the order of `columns`. A cell has its most urgent result first, or is empty. */
+  rows: { name: string; cells: CheckResult[][] }[];
 }
 
-/** A check's results as channels by timing, in the record's order. */
-export function gridOf({ results, metrics }: CheckRecord): Grid {
-  const tried = new Set(results.map((result) => result.timing));
-  const timings = [...new Set([...TIMINGS.keys(), ...tried])].filter((timing) => tried.has(timing));
-  const byProbe = groupBy(results, (result) => result.probe);
-  const probes = [...new Set([...metrics.map((metric) => metric.probe), ...byProbe.keys()])].map((probe) => ({
-    probe,
-    metric: metrics.find((metric) => metric.probe === probe),
-    rows: [...groupBy(byProbe.get(probe) ?? [], (result) => result.channel)].map(([channel, row]) => ({
-      channel,
-      cells: timings.map((timing) => mostUrgentFirst(row.filter((result) => result.timing === timing))),
-    })),
-  }));
-  return { timings: timings.map((timing) => TIMINGS.get(timing) ?? timing), probes };
+interface Axis {
+  of(result: CheckResult): string;
+  /** Names that are not here come after these. */
+  order: readonly string[];
+}
+
+const BY_READER: Axis = { of: readerKindOf, order: READER_KINDS };
+const BY_TIMING: Axis = { of: ({ timing }) => TIMINGS.get(timing) ?? timing, order: [...TIMINGS.values()] };
+
+function gridOf(title: string, results: readonly CheckResult[], rowOf: Axis['of'], axis: Axis): Grid {
+  const tried = new Set(results.map(axis.of));
+  const columns = [...new Set([...axis.order, ...tried])].filter((column) => tried.has(column));
+  const rows = [...groupBy(results, rowOf)].map(([name, row]) => {
+    const cells = groupBy(mostUrgentFirst(row), axis.of);
+    return { name, cells: columns.map((column) => cells.get(column) ?? []) };
+  });
+  return { title, columns, rows };
+}
+
+/** Surfaces by readers, with the most urgent surface first. */
+export function pictureOf({ results }: CheckRecord): Grid {
+  return gridOf('Surface', mostUrgentFirst(results), placeOf, BY_READER);
+}
+
+/** For a surface, its looks by readers. For a probe, its channels by timing. */
+export function detailsOf({ results }: CheckRecord): Grid[] {
+  return [...groupBy(mostUrgentFirst(results), placeOf)].map(([place, own]) =>
+    own[0].surface === undefined
+      ? gridOf(place, own, ({ channel }) => channel, BY_TIMING)
+      : gridOf(place, own, wayOf, BY_READER),
+  );
+}
+
+const wayOf = ({ look, channel }: CheckResult): string => look ?? channel;
+
+/** The looks or places that gave a cell its status, where its row and column do not say so already. */
+export function waysOf(cell: readonly CheckResult[]): string[] {
+  const worst = cell[0] && statusOf(cell[0]).word;
+  const alike = cell.filter((result) => statusOf(result).word === worst);
+  return [...new Set(alike.map(wayOf))].filter(
+    (way) => !['other-tenant', 'same-tenant', 'borrowed-session', 'all'].includes(way),
+  );
 }
 
 /** The request that carried a canary: past the guard if one did, and otherwise in the control run. */

@@ -35,7 +35,7 @@ test('a long report keeps its leaks and fits a pull request comment', () => {
   const record = checkRecord();
   record.results.unshift(...Array.from({ length: 2000 }, (_, at) => checkResult(`/p${at}`, 'later', 'isolated')));
   const markdown = renderMarkdown(record);
-  expect(markdown).toContain('| /tmp | - | **leaked** | **leaked** |');
+  expect(markdown).toContain('| /tmp | **leaked** | **leaked** | - |');
   expect(markdown).toContain('1,804 more results');
   expect(markdown.length).toBeLessThan(65_536);
 });

@@ -1,18 +1,27 @@
 import { count } from '../base/text.js';
-import type { AuditRecord, CheckRecord, RunRecord, VerifyRecord } from '../evidence/record.js';
+import type { AuditRecord, CheckRecord, PurgeRecord, RunRecord, VerifyRecord } from '../evidence/record.js';
 import type { Changes } from './changes.js';
 import { gist, textOf } from './excerpt.js';
-import { METHODS, NOT_COMPLIANCE, notTestedOf, PARTIAL, runFacts, settingFacts, TITLES } from './facts.js';
-import { carrierOf, gridOf } from './grid.js';
+import {
+  METHODS,
+  NOT_COMPLIANCE,
+  notTestedOf,
+  notTestedTitle,
+  PARTIAL,
+  runFacts,
+  settingFacts,
+  TITLES,
+} from './facts.js';
+import { carrierOf, detailsOf, type Grid, pictureOf } from './grid.js';
 import { fenced, inline, table } from './markdown-text.js';
 import {
+  type Badge,
   decisionOf,
-  findingsOf,
   groupBy,
   mostUrgent,
+  problemsOf,
   type Result,
-  type Status,
-  scoreOf,
+  scoreText,
   statusOf,
   tallyLine,
   unguardedStatus,
@@ -42,11 +51,12 @@ export function renderMarkdown(record: RunRecord, changes?: Changes): string {
     ...section('Results', [
       METHODS[record.kind],
       `${tallyLine(record)}.`,
+      ...(record.kind === 'check' ? gridTable(pictureOf(record)) : []),
       ...results(shown),
       ...(left > 0 ? [`The record holds ${count(left, 'more result')}, none more urgent than these.`] : []),
     ]),
     ...section('Findings', findings(shown.results)),
-    ...section('Not tested', list(notTestedOf(record).map(([what, why]) => `${what}: ${why}`))),
+    ...section(notTestedTitle(record), list(notTestedOf(record).map(([what, why]) => `${what}: ${why}`))),
     ...section('Residual risk', list(record.notes.length > 0 ? record.notes : ['The record lists none.'])),
     ...section('Evidence for', controls(record)),
   ];
@@ -56,32 +66,29 @@ export function renderMarkdown(record: RunRecord, changes?: Changes): string {
 const section = (title: string, blocks: string[]): string[] => (blocks.length === 0 ? [] : [`## ${title}`, ...blocks]);
 const list = (items: string[]): string[] =>
   items.length === 0 ? [] : [items.map((item) => `- ${inline(item)}`).join('\n')];
-const word = ({ word, tone }: Status): string => (tone === 'bad' || tone === 'unsure' ? `**${word}**` : word);
+const word = ({ word, tone }: Badge): string => (tone === 'bad' || tone === 'unsure' ? `**${word}**` : word);
 
 function results(record: RunRecord): string[] {
   if (record.kind === 'check') return checkTables(record);
+  if (record.kind === 'purge') return placeTable(record);
   return record.kind === 'verify' ? routeTable(record) : transcriptTable(record);
 }
 
 function checkTables(record: CheckRecord): string[] {
-  const { timings, probes } = gridOf(record);
   const metrics = record.metrics.map((metric) => [
     inline(metric.probe),
     word(verdictStatus(metric.verdict)),
-    scoreOf(metric),
+    scoreText(metric),
     inline(metric.reason),
   ]);
-  const channels = probes.flatMap(({ probe, rows }) =>
-    rows.map(({ channel, cells }) => [
-      inline(probe),
-      inline(channel),
-      ...cells.map(([worst]) => (worst ? word(statusOf(worst)) : '-')),
-    ]),
-  );
-  return [
-    ...table(['Metric', 'Verdict', 'Score', 'Reason'], metrics),
-    ...table(['Probe', 'Channel', ...timings.map(inline)], channels),
-  ];
+  return [...table(['Metric', 'Verdict', 'Score', 'Reason'], metrics), ...detailsOf(record).flatMap(gridTable)];
+}
+
+function gridTable({ title, columns, rows }: Grid): string[] {
+  const lines = rows
+    .slice(0, MOST_RESULTS)
+    .map(({ name, cells }) => [inline(name), ...cells.map(([worst]) => (worst ? word(statusOf(worst)) : '-'))]);
+  return table([title, ...columns].map(inline), lines);
 }
 
 function routeTable({ results }: VerifyRecord): string[] {
@@ -105,8 +112,13 @@ function transcriptTable({ results }: AuditRecord): string[] {
   return table(['Transcript', 'Providers', 'Boundary', 'Verdict'], rows);
 }
 
+function placeTable({ results }: PurgeRecord): string[] {
+  const rows = results.map((each) => [inline(each.place), `${each.removed}`, `${each.left}`, word(statusOf(each))]);
+  return table(['Place', 'Removed', 'Left', 'Afterwards'], rows);
+}
+
 function findings(all: readonly Result[]): string[] {
-  return findingsOf(all).flatMap(({ status, fix, results }, index) => {
+  return problemsOf(all).flatMap(({ status, fix, results }, index) => {
     const reasons = [...groupBy(results, (result) => result.reason)].map(
       ([reason, same]) => `${same.map((result) => result.id).join(', ')}: ${reason}`,
     );

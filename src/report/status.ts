@@ -1,13 +1,13 @@
 // The words for a result. Every view takes them from here, so that no two reports disagree.
 import { count } from '../base/text.js';
-import type { AuditResult, CheckResult, RunRecord, Verdict, VerifyResult } from '../evidence/record.js';
+import type { AuditResult, CheckResult, PurgeResult, RunRecord, Verdict, VerifyResult } from '../evidence/record.js';
 
 export type Result = RunRecord['results'][number];
 
 /** `neutral` is neither a pass nor a fault: sharing that is meant, or a route on which the client sends nothing. */
 export type Tone = 'bad' | 'unsure' | 'neutral' | 'good';
 
-export interface Status {
+export interface Badge {
   word: string;
   tone: Tone;
 }
@@ -17,15 +17,16 @@ export const TONES: readonly Tone[] = ['bad', 'unsure', 'neutral', 'good'];
 
 const VERDICT_TONES: Record<Verdict, Tone> = { leaked: 'bad', inconclusive: 'unsure', isolated: 'good' };
 
-const OUTCOMES: Record<VerifyResult['outcome'], Status> = {
+const OUTCOMES: Record<VerifyResult['outcome'], Badge> = {
   held: { word: 'held', tone: 'good' },
   leaked: { word: 'leaked', tone: 'bad' },
   'not-applicable': { word: 'not applicable', tone: 'neutral' },
+  shared: { word: 'shared on purpose', tone: 'neutral' },
   'not-run': { word: 'not run', tone: 'unsure' },
   blocked: { word: 'honest use blocked', tone: 'unsure' },
 };
 
-const UNGUARDED: Record<VerifyResult['unguarded'], Status> = {
+const UNGUARDED: Record<VerifyResult['unguarded'], Badge> = {
   leaked: { word: 'leaked', tone: 'bad' },
   'nothing-sent': { word: 'sends nothing', tone: 'neutral' },
   works: { word: 'works', tone: 'neutral' },
@@ -35,13 +36,16 @@ const UNGUARDED: Record<VerifyResult['unguarded'], Status> = {
 export const isCheck = (result: Result): result is CheckResult => 'probe' in result;
 export const isRoute = (result: Result): result is VerifyResult => 'outcome' in result;
 export const isTranscript = (result: Result): result is AuditResult => 'providers' in result;
+export const isPurged = (result: Result): result is PurgeResult => 'removed' in result;
 
-export function verdictStatus(verdict: Verdict): Status {
+export function verdictStatus(verdict: Verdict): Badge {
   return { word: verdict, tone: VERDICT_TONES[verdict] };
 }
 
-export function statusOf(result: Result): Status {
+export function statusOf(result: Result): Badge {
   if (isCheck(result) && result.expected) return { word: 'expected', tone: 'neutral' };
+  if (isPurged(result) && result.verdict === 'leaked') return { word: 'still there', tone: 'bad' };
+  if (isPurged(result) && result.verdict === 'isolated') return { word: 'clear', tone: 'good' };
   if (isRoute(result)) {
     if (result.verdict === 'leaked') return { word: result.knownGap ? 'leaked (known gap)' : 'leaked', tone: 'bad' };
     if (result.outcome === 'held' && result.verdict === 'inconclusive') return verdictStatus(result.verdict);
@@ -51,11 +55,11 @@ export function statusOf(result: Result): Status {
   return verdictStatus(result.verdict);
 }
 
-export function unguardedStatus(route: VerifyResult): Status {
+export function unguardedStatus(route: VerifyResult): Badge {
   return UNGUARDED[route.unguarded];
 }
 
-function needsAttention(result: Result): boolean {
+export function needsAttention(result: Result): boolean {
   return ['bad', 'unsure'].includes(statusOf(result).tone);
 }
 
@@ -64,44 +68,45 @@ export function mostUrgentFirst<Each extends Result>(results: readonly Each[]): 
   return results.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** The record with only its most urgent results, which keep their order. */
-export function mostUrgent(record: RunRecord, limit: number): RunRecord {
-  const kept = new Set(mostUrgentFirst<Result>(record.results).slice(0, limit));
+/** The record with only its most urgent results, which keep their order. Up to half the room goes to `wanted` first. */
+export function mostUrgent(record: RunRecord, limit: number, wanted: readonly Result[] = []): RunRecord {
+  const ranked = new Set([...mostUrgentFirst(wanted).slice(0, limit / 2), ...mostUrgentFirst<Result>(record.results)]);
+  const kept = new Set([...ranked].slice(0, limit));
   return { ...record, results: record.results.filter((result) => kept.has(result)) } as RunRecord;
 }
 
-export interface Finding {
-  status: Status;
+export interface Problem {
+  status: Badge;
   fix: string | undefined;
   results: [Result, ...Result[]];
 }
 
 /** The results that need attention, gathered by what went wrong and what mends it. */
-export function findingsOf(all: readonly Result[]): Finding[] {
+export function problemsOf(all: readonly Result[]): Problem[] {
   const keyOf = (result: Result): string => `${statusOf(result).word} ${result.fix}`;
   const groups = groupBy(mostUrgentFirst(all.filter(needsAttention)), keyOf);
   return [...groups.values()].map((results) => ({ status: statusOf(results[0]), fix: results[0].fix, results }));
 }
 
 /** How many results have each status, the most urgent first. */
-export function tally(results: readonly Result[]): (Status & { amount: number })[] {
+export function tally(results: readonly Result[]): (Badge & { amount: number })[] {
   const groups = groupBy(mostUrgentFirst(results).map(statusOf), (status) => status.word);
   return [...groups.values()].map((group) => ({ ...group[0], amount: group.length }));
 }
 
 export function tallyLine(record: RunRecord): string {
-  const noun = { check: 'result', verify: 'route', audit: 'transcript' }[record.kind];
+  const noun = { check: 'result', verify: 'route', audit: 'transcript', purge: 'place' }[record.kind];
   const parts = tally(record.results).map(({ word, amount }) => count(amount, word, word));
   return `${count(record.results.length, noun)}${parts.length > 0 ? ': ' : ''}${parts.join(', ')}`;
 }
 
-export function decisionOf(record: RunRecord): Status {
+export function decisionOf(record: RunRecord): Badge {
   const go = record.kind === 'verify' ? record.go : record.verdict === 'isolated';
   if (go) return { word: 'go', tone: 'good' };
   return { word: 'no-go', tone: record.verdict === 'leaked' ? 'bad' : 'unsure' };
 }
 
-export function scoreOf({ score }: { score: number | null }): string {
+export function scoreText({ score }: { score: number | null }): string {
   return score === null ? 'none' : String(score);
 }
 

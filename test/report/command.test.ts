@@ -8,7 +8,7 @@ import { scratchForTest } from '../support/host.js';
 import { cofferdam, ROOT } from '../support/scratch.js';
 import { checkRecord, RECORDS, verifyRecord } from './records.js';
 
-const FORMATS = ['text', 'html', 'md', 'junit'] as const;
+const FORMATS = ['text', 'html', 'md', 'junit', 'sarif'] as const;
 
 function saved(content: string | Buffer | object): string {
   const file = join(scratchForTest().cwd, 'record.json');

@@ -4,7 +4,7 @@ import type { RunRecord } from '../../src/evidence/record.js';
 import { renderHtml } from '../../src/report/html/page.js';
 import { needs } from '../support/host.js';
 import { CHROMIUM, launch } from './browser.js';
-import { CANARY, checkRecord, checkResult, HOSTILE, RECORDS, saying } from './records.js';
+import { CANARY, checkRecord, checkResult, HOSTILE, RECORDS, saying, wideRecord } from './records.js';
 
 let browser: Browser | undefined;
 beforeEach((context) => needs(context, CHROMIUM !== undefined, 'Chromium on PATH'));
@@ -27,9 +27,9 @@ test('the verdict comes first, then the picture, and a cell opens by keyboard to
   const { page, requests } = await open(checkRecord());
   const headings = await page.locator('h1, h2').allTextContents();
   expect(headings.slice(0, 3)).toEqual(['✕ leaked', 'Where data crossed', 'What to fix']);
-  const result = page.locator('details', { hasText: 'filesystem /tmp while A is open' });
+  const result = page.locator('details.result', { hasText: 'filesystem /tmp while A is open' });
   expect(await result.locator('mark').first().isVisible()).toBe(false);
-  for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+  for (const key of ['Tab', 'Tab', 'Enter', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
   await result.locator('mark').first().waitFor();
   expect(await result.locator('mark').allInnerTexts()).toEqual([CANARY, CANARY]);
   expect(await result.locator('.fix').innerText()).toContain('cofferdam worker');
@@ -87,7 +87,27 @@ test('print unfolds each finding, on white', async () => {
 test('of 10,000 results, the one leak is in the picture and the rest cost one element each', async () => {
   const results = Array.from({ length: 9999 }, (_, at) => checkResult(`/p${at}`, 'later', 'isolated'));
   const { page } = await open({ ...checkRecord(), results: [...results, checkResult('/tmp', 'later', 'leaked')] });
-  expect(await page.locator('.grid .cell.bad').count()).toBe(1);
+  expect(await page.locator('#picture > .scroll .cell.bad').count()).toBe(1);
   expect(await page.evaluate('document.querySelectorAll("*").length')).toBeLessThan(25_000);
   expect(await page.textContent('#evidence')).toContain('/p9998');
+});
+
+test('of 500 results, the picture is one screen of surfaces by readers, and each cell opens its worst', async () => {
+  const record = wideRecord(/uploads\/tenant-id-case\/(ask|list)/);
+  const { page } = await open(record, { viewport: { width: 1200, height: 700 } });
+  const picture = page.locator('#picture > .scroll');
+  expect(await picture.locator('a.cell').count()).toBe(10 * 7);
+  expect((await picture.boundingBox()).height).toBeLessThan(700);
+  expect(await picture.evaluate((box) => box.scrollWidth <= box.clientWidth)).toBe(true);
+  expect(await picture.locator('.cell.bad').innerText()).toMatch(/leaked\s+list, ask/);
+  expect(await page.locator('.cell.empty').count()).toBe(0);
+  await picture.locator('.cell.bad').click();
+  expect(await page.locator('.result:has(:target) > summary').innerText()).toContain('uploads/tenant-id-case/list');
+});
+
+test('sharing that is declared, and did cross, is not counted as clean trials', async () => {
+  const results = [{ ...checkResult('same-tenant', 'closed', 'isolated'), expected: true }];
+  const { page } = await open({ ...checkRecord(), results });
+  const cells = await page.locator('.cell').allTextContents();
+  expect(cells).toEqual(Array(2).fill('– expected crossed, as declared'));
 });

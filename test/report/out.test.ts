@@ -48,7 +48,7 @@ test.for([
   [400, 3],
 ])('no key or header that an agent echoes with HTTP %i is in any output', async ([httpStatus, exitStatus]) => {
   const { check, folder } = await echoingAgent(httpStatus);
-  const { status, stdout, stderr } = await check('--out', 'out');
+  const { status, stdout, stderr } = await check('--verbose', '--out', 'out');
   const files = readdirSync(join(folder, 'out')).map((name) => readFileSync(join(folder, 'out', name), 'utf8'));
   expect([status, files.length]).toEqual([exitStatus, 4]);
   expect(stdout).toContain('[redacted]');

@@ -1,5 +1,12 @@
 // Made-up records of each kind, for the tests of the views.
-import type { AuditRecord, CheckRecord, CheckResult, RunRecord, VerifyRecord } from '../../src/evidence/record.js';
+import type {
+  AuditRecord,
+  CheckRecord,
+  CheckResult,
+  PurgeRecord,
+  RunRecord,
+  VerifyRecord,
+} from '../../src/evidence/record.js';
 import { recordHeader } from '../../src/evidence/record.js';
 
 export const CANARY = 'BCDF23GHJK45MNPQ67RSTV89';
@@ -58,6 +65,24 @@ export function checkRecord(): CheckRecord {
   };
 }
 
+export function surfaceResult(id: string, verdict: CheckResult['verdict']): CheckResult {
+  const [surface, channel, look] = id.split('/');
+  const fix = verdict === 'leaked' ? `Keep out ${channel}.` : undefined;
+  return { ...checkResult(channel, 'any', verdict), id, probe: 'surfaces', surface, look, fix };
+}
+
+const READERS =
+  'other-tenant other-user borrowed-session longer-tenant-id tenant-id-case tenant-id-spaces no-credential made-up-credential erased revoked';
+
+/** 500 results: ten surfaces by ten readers by five looks. */
+export function wideRecord(leaks: RegExp): CheckRecord {
+  const ids = 'threads store runs files cache vectors tasks notes traces uploads'
+    .split(' ')
+    .flatMap((surface) => READERS.split(' ').map((reader) => `${surface}/${reader}`))
+    .flatMap((cell) => ['get', 'list', 'search', 'history', 'ask'].map((look) => `${cell}/${look}`));
+  return { ...checkRecord(), results: ids.map((id) => surfaceResult(id, leaks.test(id) ? 'leaked' : 'isolated')) };
+}
+
 export function verifyRecord(): VerifyRecord {
   const route = { title: 'Go on outside', controls: [], evidence: [], knownGap: false, unguarded: 'leaked' as const };
   const request = { kind: 'request' as const, side: 'B' as const, label: 'POST /v1/messages', marks: [CANARY] };
@@ -106,7 +131,29 @@ export function auditRecord(): AuditRecord {
   };
 }
 
-export const RECORDS = { check: checkRecord, verify: verifyRecord, audit: auditRecord };
+export function purgeRecord(): PurgeRecord {
+  const place = (id: string, title: string) => ({ id, place: title, controls: [], evidence: [] });
+  return {
+    ...recordHeader('purge', new Date()),
+    ...run,
+    verdict: 'leaked',
+    reason: 'Data is left in 1 place.',
+    subject: { boundary: 'acme' },
+    notTested: [{ what: '/work/acme', why: 'A workspace is never touched.' }],
+    results: [
+      {
+        ...place('conversations', 'Conversations'),
+        verdict: 'isolated',
+        removed: 12,
+        left: 0,
+        reason: 'None is left.',
+      },
+      { ...place('caches', 'Caches'), verdict: 'leaked', removed: 2, left: 1, reason: '1 item is left.' },
+    ],
+  };
+}
+
+export const RECORDS = { check: checkRecord, verify: verifyRecord, audit: auditRecord, purge: purgeRecord };
 
 /** The record with `words` after every text that is not one of the format's own fixed words. */
 export function saying(record: RunRecord, words: string): RunRecord {

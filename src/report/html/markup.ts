@@ -1,5 +1,5 @@
 import { printable } from '../../base/text.js';
-import type { Status, Tone } from '../status.js';
+import type { Badge, Tone } from '../status.js';
 
 /** Markup of our own. Only `html` makes one, so that a string is always text. */
 class Markup {
@@ -28,11 +28,11 @@ const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 /** A shape for each tone, for print and for readers who do not see its colour. */
 export const SIGNS: Record<Tone, string> = { bad: '✕', unsure: '?', neutral: '–', good: '✓' };
 
-export function signed({ word, tone }: Status): Markup {
+export function signed({ word, tone }: Badge): Markup {
   return html`<span aria-hidden="true">${SIGNS[tone]}</span> ${word}`;
 }
 
-export function badge(status: Status): Markup {
+export function badge(status: Badge): Markup {
   return html`<span class="badge ${status.tone}">${signed(status)}</span>`;
 }
 

@@ -1,10 +1,11 @@
 import { count } from '../../base/text.js';
-import type { Metric, RunRecord } from '../../evidence/record.js';
+import type { CheckRecord, Metric, RunRecord } from '../../evidence/record.js';
 import type { Changes } from '../changes.js';
 import {
   METHODS,
   NOT_COMPLIANCE,
   notTestedOf,
+  notTestedTitle,
   PARTIAL,
   runFacts,
   settingFacts,
@@ -12,18 +13,19 @@ import {
   TITLES,
   timeOf,
 } from '../facts.js';
+import { pictureOf } from '../grid.js';
 import {
   decisionOf,
-  type Finding,
-  findingsOf,
   mostUrgent,
   mostUrgentFirst,
+  type Problem,
   type Result,
-  scoreOf,
+  scoreText,
   statusOf,
   tally,
   verdictStatus,
 } from '../status.js';
+import { widestFirst } from '../widest.js';
 import { badge, type Content, factList, html, type Markup, prose, section, signed, table } from './markup.js';
 import { type Anchors, picture } from './picture.js';
 import { nameOf, resultDetails } from './result.js';
@@ -31,19 +33,20 @@ import { STYLE } from './style.js';
 
 /** Results past this many get one line each, folded away, which keeps a page of any record quick. */
 const MOST_IN_FULL = 300;
+const MOST_LINKS = 12;
 
 /** One file with no script, and a policy that forbids it to load anything. */
 export function renderHtml(record: RunRecord, changes?: Changes): string {
-  const shown = mostUrgent(record, MOST_IN_FULL);
+  const shown = mostUrgent(record, MOST_IN_FULL, record.kind === 'check' ? cellsOf(record) : []);
   const anchors: Anchors = new Map(mostUrgentFirst<Result>(shown.results).map((result, at) => [result, `r${at + 1}`]));
-  const findings = findingsOf(shown.results);
+  const findings = widestFirst(shown.results);
   const page = html`<!doctype html><html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>${TITLES[record.kind]}: ${record.verdict}</title>${STYLE}</head><body><main>
     ${verdict(record)}
     ${changes && changeSection(changes)}
-    ${section('picture', record.verdict === 'leaked' ? 'Where data crossed' : 'What was tested', record.results, overview(record, shown, anchors))}
+    ${section('picture', overviewTitle(record), record.results, overview(record, shown, anchors))}
     ${section(
       'findings',
       'What to fix',
@@ -55,6 +58,11 @@ export function renderHtml(record: RunRecord, changes?: Changes): string {
     ${aboutTheRun(record)}
     </main></body></html>`;
   return `${page.source}\n`;
+}
+
+/** The result that each cell of the picture opens. */
+function cellsOf(record: CheckRecord): Result[] {
+  return pictureOf(record).rows.flatMap(({ cells }) => cells.flatMap((cell) => cell.slice(0, 1)));
 }
 
 function verdict(record: RunRecord): Markup {
@@ -77,18 +85,25 @@ function verdict(record: RunRecord): Markup {
 
 function metric(each: Metric): Markup {
   return html`<li><b>${each.probe}</b> ${badge(verdictStatus(each.verdict))}
-    <span class="score">score ${scoreOf(each)}</span> <p>${prose(each.reason)}</p></li>`;
+    <span class="score">score ${scoreText(each)}</span> <p>${prose(each.reason)}</p></li>`;
+}
+
+function overviewTitle(record: RunRecord): string {
+  if (record.kind === 'purge') return 'What was removed';
+  return record.verdict === 'leaked' ? 'Where data crossed' : 'What was tested';
 }
 
 function overview(record: RunRecord, shown: RunRecord, anchors: Anchors): Markup {
-  const cut = record.kind !== 'audit' && shown.results.length < record.results.length;
+  const cut = record.kind !== 'audit' && record.kind !== 'check' && shown.results.length < record.results.length;
   return html`<p class="muted">${METHODS[record.kind]} <span class="screen">Select a cell to see its evidence.</span>
     ${cut && `These are the ${shown.results.length} most urgent of ${count(record.results.length, 'result')}.`}</p>
     ${picture(record, shown, anchors)}`;
 }
 
-function finding({ status, fix, results }: Finding, anchors: Anchors): Markup {
-  const links = results.map((result) => html`<li><a href="#${anchors.get(result)}">${nameOf(result)}</a></li>`);
+function finding({ status, fix, results }: Problem, anchors: Anchors): Markup {
+  const linkTo = (result: Result): Markup => html`<li><a href="#${anchors.get(result)}">${nameOf(result)}</a></li>`;
+  const left = results.length - MOST_LINKS;
+  const links = [results.slice(0, MOST_LINKS).map(linkTo), left > 0 && html`<li>and ${left} more, under Evidence</li>`];
   return html`<div class="finding ${status.tone}">${badge(status)}
     <div><p>${prose(fix ?? results[0].reason)}</p><ul class="links">${links}</ul></div></div>`;
 }
@@ -120,7 +135,7 @@ function limits(record: RunRecord): Content {
   const untested = notTestedOf(record).map(([what, why]) => [prose(what), prose(why)]);
   const risks = record.notes.map((note) => html`<li>${prose(note)}</li>`);
   return [
-    section('not-tested', 'Not tested', untested, table(['What', 'Why'], untested)),
+    section('not-tested', notTestedTitle(record), untested, table(['What', 'Why'], untested)),
     section('risk', 'Residual risk', risks, html`<ul>${risks}</ul>`),
   ];
 }

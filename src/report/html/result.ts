@@ -2,7 +2,8 @@ import { count } from '../../base/text.js';
 import type { AuditResult, Control, Evidence } from '../../evidence/record.js';
 import { excerpt, gist, type Piece } from '../excerpt.js';
 import { timeOf } from '../facts.js';
-import { isRoute, isTranscript, type Result, statusOf } from '../status.js';
+import { trialsOf } from '../figures.js';
+import { isCheck, isRoute, isTranscript, type Result, statusOf } from '../status.js';
 import { badge, type Content, html, type Markup, prose, SIGNS, table } from './markup.js';
 
 const MOST_ITEMS = 24;
@@ -26,9 +27,12 @@ export function nameOf(result: Result): string {
 /** The anchor is inside the fold, because a browser unfolds what hides the target of a link. */
 export function resultDetails(result: Result, anchor: string, open: boolean): Markup {
   const status = statusOf(result);
+  // A passed case's reason ends in a statistical bound, which is for the reader who opens it.
+  const folded = isCheck(result) && status.tone === 'good';
   return html`<details class="result ${status.tone}"${open && html` open`}>
-    <summary>${badge(status)} <b>${nameOf(result)}</b> <span class="why">${prose(result.reason)}</span></summary>
+    <summary>${badge(status)} <b>${nameOf(result)}</b> <span class="why">${folded ? trialsOf(result) : prose(result.reason)}</span></summary>
     <div class="body" id="${anchor}" tabindex="-1">
+      ${folded && html`<p>${prose(result.reason)}</p>`}
       ${isRoute(result) && result.title !== '' && html`<p class="muted">${prose(result.title)}</p>`}
       ${result.fix && html`<p class="fix"><b>Fix.</b> ${prose(result.fix)}</p>`}
       ${controls(result.controls)}${isTranscript(result) && crossings(result)}${evidence(result)}

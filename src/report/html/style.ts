@@ -70,7 +70,16 @@ thead th { color: var(--muted); font-size: .8rem; font-weight: 600; overflow-wra
 .grid tbody th { min-width: 6rem; padding-right: .8rem; font-size: .9rem; font-weight: 400 }
 .grid tbody th small { margin-left: .4rem; color: var(--muted) }
 .grid tbody tr:hover th[scope=row] { background: var(--panel) }
-.grid .group th { padding-top: .55rem; font-weight: 700 }
+/* A table's cells pass their height on only if it has one. */
+.matrix { width: auto; height: 1px }
+.matrix thead th + th { width: 13rem; min-width: 5.5rem }
+.matrix thead th:first-child { width: 10rem }
+.matrix .cell { display: flex; flex-wrap: wrap; place-content: center; gap: 0 .3em; height: 100% }
+.matrix .cell small { width: 100% }
+#picture > .scroll .matrix tbody th { font-weight: 700 }
+h3.detail { margin-top: 1rem; color: var(--muted); font-size: .8rem }
+.surface { border-top: 1px solid var(--line) }
+.surface > summary { padding: .25rem 0 }
 .cell {
   display: block; padding: .18rem .4rem; border: 1px solid transparent; border-radius: 4px; overflow-wrap: normal;
   background: var(--wash); color: var(--ink); font-size: .85rem; font-weight: 600; text-align: center;
@@ -132,8 +141,8 @@ mark { padding: 0 1px; outline: 1px solid #8a6d00; background: #ffe066; color: #
   a { color: inherit; text-decoration: none }
   .screen, .back, figure details:not([open]) { display: none }
   summary { list-style: none }
-  .result:is(.bad, .unsure)::details-content { content-visibility: visible }
+  .surface::details-content, .result:is(.bad, .unsure)::details-content { content-visibility: visible }
   tr, figure, .result, .finding, .metrics li { break-inside: avoid }
-  h2, h3, .group, .result:is(.bad, .unsure) > summary { break-after: avoid }
+  h2, h3, .surface > summary, .result:is(.bad, .unsure) > summary { break-after: avoid }
 }
 </style>`;

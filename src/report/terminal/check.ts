@@ -1,11 +1,12 @@
+import { count, oneLine } from '../../base/text.js';
 import type { CheckRecord, Evidence } from '../../evidence/record.js';
-import { gridOf } from '../grid.js';
-import { groupBy, mostUrgentFirst, scoreOf, statusOf, verdictStatus } from '../status.js';
-import { type Cell, faint, type Look, section, statusCell, table } from './look.js';
+import { detailsOf, type Grid, pictureOf } from '../grid.js';
+import { groupBy, mostUrgentFirst, scoreText, statusOf, verdictStatus } from '../status.js';
+import { type Cell, type Display, faint, PLAIN, section, statusCell, table } from './display.js';
 import { quote } from './quote.js';
 
 /** For each probe, B's reply and the judge in its most urgent result. Every tool call is shown, once. */
-export function checkEvidence({ results }: CheckRecord, look: Look): string[] {
+export function checkEvidence({ results }: CheckRecord, display: Display): string[] {
   const keyOf = (item: Evidence): string => JSON.stringify([item.side, item.label, item.input, item.text]);
   const shown = new Set<string>();
   return [...groupBy(results, (result) => result.probe)].flatMap(([probe, own]) => {
@@ -20,29 +21,68 @@ export function checkEvidence({ results }: CheckRecord, look: Look): string[] {
     const lines = [...groupBy(items, keyOf)].flatMap(([key, copies]) => {
       if (shown.has(key)) return [];
       shown.add(key);
-      return quote(look, { ...copies[0], marks: copies.flatMap((copy) => copy.marks ?? []) });
+      return quote(display, { ...copies[0], marks: copies.flatMap((copy) => copy.marks ?? []) });
     });
-    return section(look, `Evidence: ${probe}`, lines);
+    return section(display, `Evidence: ${probe}`, lines);
   });
 }
 
-export function checkResults(record: CheckRecord, look: Look): string[] {
-  const { timings, probes } = gridOf(record);
-  const rows = probes.flatMap(({ probe, rows }) =>
-    rows.map(({ channel, cells }, index): Cell[] => [
-      index === 0 ? probe : '',
-      channel,
-      ...cells.map(([worst]) => (worst ? statusCell(statusOf(worst)) : faint('-'))),
-    ]),
+const MOST_SURFACES = 20;
+
+/** Surfaces by readers. */
+export function checkPicture(record: CheckRecord, display: Display): string[] {
+  const whole = pictureOf(record);
+  const left = whole.rows.length - MOST_SURFACES;
+  return [
+    ...gridLines({ ...whole, title: '', rows: whole.rows.slice(0, MOST_SURFACES) }, display),
+    ...(left > 0 ? table(display, [[faint(`and ${count(left, 'more surface')}, none more urgent`)]]) : []),
+  ];
+}
+
+/** Headings take two lines where one is too wide, and columns that still do not fit go on below. */
+function gridLines({ title, columns, rows }: Grid, display: Display): string[] {
+  const draw = (from: number, to: number, split: boolean, shown: Display): string[] => {
+    const names = columns.slice(from, to);
+    const halves = names.map((name) => /^(.*) (.*)$/.exec(oneLine(name))?.slice(1) ?? ['', name]);
+    const head = split
+      ? [
+          ['', ...halves.map(([top = '']) => top)],
+          [title, ...halves.map(([, bottom = '']) => bottom)],
+        ]
+      : [[title, ...names]];
+    const body = rows.map(({ name, cells }): Cell[] => [
+      name,
+      ...cells.slice(from, to).map(([worst]) => (worst ? statusCell(statusOf(worst)) : faint('-'))),
+    ]);
+    return table(shown, [...head.map((row) => row.map(faint)), ...body]);
+  };
+  const fits = (from: number, to: number, split: boolean): boolean =>
+    draw(from, to, split, PLAIN).every((line) => line.length <= display.width);
+  if (rows.length === 0) return [];
+  if (fits(0, columns.length, false)) return draw(0, columns.length, false, display);
+  const bands: string[][] = [];
+  for (let from = 0; from < columns.length; ) {
+    let to = from + 1;
+    while (to < columns.length && fits(from, to + 1, true)) to++;
+    bands.push(draw(from, to, true, display));
+    from = to;
+  }
+  return bands.flatMap((band, index) => (index === 0 ? band : ['', ...band]));
+}
+
+export function checkResults(record: CheckRecord, display: Display): string[] {
+  const details = detailsOf(record).flatMap((grid) =>
+    section(display, `Results: ${grid.title}`, gridLines({ ...grid, title: '' }, display)),
   );
   const metrics = record.metrics.map((metric): Cell[] => [
     metric.probe,
     statusCell(verdictStatus(metric.verdict)),
-    `score ${scoreOf(metric)}`,
+    `score ${scoreText(metric)}`,
     metric.reason,
   ]);
   return [
-    ...section(look, 'Results', rows.length === 0 ? [] : table(look, [['', '', ...timings].map(faint), ...rows])),
-    ...section(look, 'Metrics', table(look, metrics)),
+    ...details,
+    ...section(display, 'Metrics', table(display, metrics)),
+    ...section(display, 'Who can reach what', checkPicture(record, display)),
   ];
 }

@@ -1,15 +1,15 @@
 import { oneLine } from '../../base/text.js';
-import type { Status, Tone } from '../status.js';
+import type { Badge, Tone } from '../status.js';
 
-export interface Look {
+export interface Display {
   color: boolean;
   /** Where prose wraps. Piped output does not wrap, so that each sentence can be found with `grep`. */
   width: number;
 }
 
-export const PLAIN: Look = { color: false, width: Number.POSITIVE_INFINITY };
+export const PLAIN: Display = { color: false, width: Number.POSITIVE_INFINITY };
 
-export function lookOf(stream: { isTTY?: boolean; columns?: number }, env: NodeJS.ProcessEnv): Look {
+export function displayOf(stream: { isTTY?: boolean; columns?: number }, env: NodeJS.ProcessEnv): Display {
   const forced = env.FORCE_COLOR ? !['0', 'false'].includes(env.FORCE_COLOR) : undefined;
   return {
     color: !env.NO_COLOR && (forced ?? (stream.isTTY === true && env.TERM !== 'dumb')),
@@ -32,18 +32,18 @@ const CODES: Record<Style, string> = {
 };
 
 /** `text` must already be printable. */
-export function paint(look: Look, style: Style, text: string): string {
-  return look.color && text !== '' ? `\x1b[${CODES[style]}m${text}\x1b[0m` : text;
+export function paint(display: Display, style: Style, text: string): string {
+  return display.color && text !== '' ? `\x1b[${CODES[style]}m${text}\x1b[0m` : text;
 }
 
-export const statusCell = ({ word, tone }: Status): Cell => ({ text: word, style: tone });
+export const statusCell = ({ word, tone }: Badge): Cell => ({ text: word, style: tone });
 export const faint = (text: string): Cell => ({ text, style: 'faint' });
 
 /** One cell wider than this pushes its own row to the right, not the whole column. */
 const WIDEST_COLUMN = 48;
 
 /** Aligned columns. The last cell of each row wraps under itself. */
-export function table(look: Look, rows: readonly (readonly Cell[])[], indent = 2): string[] {
+export function table(display: Display, rows: readonly (readonly Cell[])[], indent = 2): string[] {
   const textOf = (cell: Cell): string => oneLine(typeof cell === 'string' ? cell : cell.text);
   const widths: number[] = [];
   for (const row of rows) {
@@ -54,10 +54,10 @@ export function table(look: Look, rows: readonly (readonly Cell[])[], indent = 2
   return rows.map((row) => {
     let left = indent;
     const cells = row.map((cell, column) => {
-      const styled = (text: string): string => (typeof cell === 'string' ? text : paint(look, cell.style, text));
+      const styled = (text: string): string => (typeof cell === 'string' ? text : paint(display, cell.style, text));
       const text = textOf(cell);
       if (column === row.length - 1) {
-        return wrap(text, Math.max(look.width - left, 30))
+        return wrap(text, Math.max(display.width - left, 30))
           .map(styled)
           .join(`\n${' '.repeat(left)}`);
       }
@@ -70,11 +70,11 @@ export function table(look: Look, rows: readonly (readonly Cell[])[], indent = 2
 }
 
 /** A titled block, or nothing when it has no lines. */
-export function section(look: Look, title: string, lines: readonly string[]): string[] {
-  return lines.length === 0 ? [] : ['', paint(look, 'strong', oneLine(title)), ...lines];
+export function section(display: Display, title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : ['', paint(display, 'strong', oneLine(title)), ...lines];
 }
 
-function wrap(text: string, width: number): string[] {
+export function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
   for (const word of text.split(' ')) {
     const last = lines.at(-1);
