@@ -1,16 +1,17 @@
-// `cofferdam audit` beside jq on 300 MB of transcripts, and its memory there and on one 3 GB file.
+// `cofferdam audit` beside jq on 300 MB of transcripts, and its memory there, on 20,000 short ones and on one 3 GB file.
 //   npm run build && npm run contained -- tsx bench/audit.ts [--no-large]
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { providerLabel } from '../src/boundary/label.js';
-import { addMark } from '../src/state/marks.js';
-import { openNodeState } from '../src/state/node-files.js';
+import { providerLabel } from '../src/guard/policy/label.js';
+import { addMark } from '../src/guard/state/marks.js';
+import { openNodeState } from '../src/guard/state/node-files.js';
 import { CLI, makeScratch } from '../test/support/scratch.js';
 import { chance, fill, turn, uuid } from './support/transcripts.js';
 
 const MB = 1_000_000;
 const ROUNDS = 3;
+const MANY = 20_000;
 const FIELDS =
   '[.type, .sessionId, .uuid, .parentUuid, .timestamp, .message.id?, .requestId, .requestedModel,' +
   ' (.message.content? | arrays | .[] | .id // .tool_use_id // empty)]';
@@ -76,6 +77,17 @@ try {
     );
   }
   console.log(`  peak memory: ${Math.max(...rounds.map(({ ours }) => ours.peak)).toFixed(0)} MB (goal: under 200)`);
+
+  const many = join(scratch.cwd, 'many');
+  for (let number = 0; number < MANY; number++) {
+    const sessionId = uuid(`short${number}`);
+    const firstRows = turn(sessionId, 0, number % 3 === 0).split('\n', 3);
+    fill(join(many, `project-${number % 100}`, `${sessionId}.jsonl`), 1, () => `${firstRows.join('\n')}\n`);
+  }
+  const short = audit(0, many);
+  console.log(
+    `${MANY} short transcripts: ${short.cpu.toFixed(1)} s of CPU, peak memory ${short.peak.toFixed(0)} MB (goal: under 150)`,
+  );
 
   if (!process.argv.includes('--no-large')) {
     const [path, sessionId] = [join(scratch.cwd, 'large.jsonl'), uuid('large')];

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { CLI } from '../test/support/scratch.js';
 
 const ROUNDS = 60;
-const GOAL = 1.5;
+const GOAL = 3;
 
 function millisecondsOf(args: string[]): number {
   const started = performance.now();

@@ -2,11 +2,11 @@
 //   npm run build && npm run contained -- tsx bench/verify.ts [--ten]
 // With --ten it runs the default set ten times in place of --all, and fails if the verdicts differ.
 import { availableParallelism } from 'node:os';
-import { findClient } from '../src/client/find.js';
-import { runHeadless } from '../src/client/headless.js';
-import { makeClientHome } from '../src/client/home.js';
 import type { VerifyRecord } from '../src/evidence/record.js';
-import { startProviders } from '../src/standin/providers/server.js';
+import { findClient } from '../src/guard/client/find.js';
+import { runHeadless } from '../src/guard/client/headless.js';
+import { makeClientHome } from '../src/guard/client/home.js';
+import { startProviders } from '../src/guard/client/standin/server.js';
 import { CLIENTS, cofferdam, makeScratch } from '../test/support/scratch.js';
 
 const CLIENT = CLIENTS['2.1.358'];

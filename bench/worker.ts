@@ -7,10 +7,11 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import Anthropic from '@anthropic-ai/sdk';
 import { distPath } from '../src/base/package.js';
-import { type ControlPlane, startControlPlane } from '../src/standin/control-plane/server.js';
-import { prepareSandboxes } from '../src/worker/sandbox/host.js';
-import { Channel, type Launch } from '../src/worker/session-process.js';
-import { SessionStore } from '../src/worker/store.js';
+import { type ControlPlane, startControlPlane } from '../src/demo/control-plane/server.js';
+import { usualLimits } from '../src/worker/limits/limits.js';
+import { prepareSandboxes } from '../src/worker/sandbox/prepare.js';
+import { SessionFolders } from '../src/worker/session-folders.js';
+import { SessionPipes, type StartSandbox } from '../src/worker/session-process.js';
 import { Supervisor } from '../src/worker/supervisor.js';
 import { CLI, makeScratch } from '../test/support/scratch.js';
 
@@ -38,14 +39,14 @@ async function runSession(plane: ControlPlane): Promise<number> {
 }
 
 /** The same program that a sandbox runs, with no sandbox. The worker itself has no such mode. */
-const unsandboxed: Launch = async (folder = scratch.cwd) => {
+const unsandboxed: StartSandbox = async (folder = scratch.cwd) => {
   const child = spawn(process.execPath, [distPath('worker-session.mjs')], {
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
     env: scratch.env,
   });
-  const { ready, exited, send, onReport } = new Channel(child);
+  const { ready, exited, send, onReport } = new SessionPipes(child);
   await ready;
-  const view = { workdir: join(folder, 'workspace'), roots: [] };
+  const view = { workdir: join(folder, 'workspace'), roots: [], journal: join(folder, 'journal', 'calls') };
   return { view, send, onReport, kill: () => child.kill('SIGKILL'), gone: exited };
 };
 
@@ -58,13 +59,14 @@ async function deployment(network: 'none' | 'private' | undefined): Promise<{
   const plane = await startControlPlane();
   const { environmentId, environmentKey } = plane;
   const baseUrl = new URL(plane.url);
-  const sandboxes = network && (await prepareSandboxes({ baseUrl, network, mounts: [], hidden: [] }));
+  const sandboxes =
+    network && (await prepareSandboxes({ baseUrl, network, mounts: [], hidden: [] }, usualLimits(scratch.cwd)));
   const limits = { concurrency: 1, maxIdleMs: 60_000, timeLimitMs: 60_000, drainMs: 0 };
   const log = new EventTarget();
   const supervisor = new Supervisor({
     settings: { baseUrl, environmentId, environmentKey, env: {}, ...limits },
-    launch: sandboxes?.launch ?? unsandboxed,
-    store: new SessionStore(scratch.cwd, environmentId, 0),
+    startSandbox: sandboxes?.startSandbox ?? unsandboxed,
+    folders: new SessionFolders(scratch.cwd, environmentId, 0),
     log: (_, event) => log.dispatchEvent(new Event(event)),
   });
   const running = supervisor.run();

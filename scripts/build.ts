@@ -2,9 +2,13 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { licencesOf } from './licences.js';
 
-/** Loaded from their hundreds of files, these take several times as long as starting Node. */
-const BUNDLED = ['@smithy/core', '@smithy/eventstream-codec', 'commander', 'jsonc-parser', 'yaml', 'zod'];
+/**
+ * What the source takes from devDependencies is bundled. So is zod, which is a dependency only because the published
+ * types name it: loaded from its own files, it takes longer than starting Node.
+ */
+const ALSO_BUNDLED = ['zod'];
 
 const manifest: Record<string, Record<string, string>> = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -16,21 +20,24 @@ function programs(): Record<string, string> {
 
 rmSync('dist', { recursive: true, force: true });
 
-await build({
+const { metafile } = await build({
   entryPoints: { index: 'src/index.ts', ...programs() },
   outdir: 'dist',
   chunkNames: '[name]-[hash]',
   bundle: true,
   splitting: true,
+  metafile: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
   // Its default build loads its parts in a way that a bundler cannot follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  // write-file-atomic mixes it into the name of its draft, and an ES module has none.
+  define: { __filename: 'import.meta.url' },
   minifyWhitespace: true,
   minifySyntax: true,
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
-    (name) => !BUNDLED.includes(name),
+    (name) => !ALSO_BUNDLED.includes(name),
   ),
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
@@ -39,11 +46,7 @@ await build({
 });
 chmodSync('dist/cli.js', 0o755);
 
-const licenceOf = (name: string): string => {
-  const file = readdirSync(`node_modules/${name}`).find((entry) => entry.startsWith('LICENSE'));
-  return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8')}`;
-};
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', BUNDLED.map(licenceOf).join('\n\n'));
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafile));
 
 // Each `scripts/build/*.ts` writes one more part of dist/ when it is imported.
 for (const step of readdirSync('scripts/build').sort()) await import(`./build/${step}`);

@@ -8,9 +8,12 @@ import { existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { VerifyRecord } from '../src/index.js';
 import { CLIENTS, ROOT } from '../test/support/scratch.js';
 
 const LIMIT_MB = 75;
+/** The oldest Node that `engines` allows, and the next long-term release. Neither is the one that builds the package. */
+const NODES = ['20.19.0', '22'];
 const CLIENT = CLIENTS['2.1.358'];
 
 /** An agent that puts every session's messages in one history. */
@@ -38,12 +41,14 @@ function run([program = '', ...args]: string[], status = 0, cwd = folder): strin
   return done.stdout;
 }
 
-function contained(command: string[], status = 0): string {
-  return run([tool('tsx'), join(ROOT, 'test', 'support', 'contained.ts'), ...command], status);
+/** The Node on the product's PATH is the one that runs contained.ts. */
+function contained(command: string[], status = 0, node = process.execPath): string {
+  const tsx = join(ROOT, 'node_modules', 'tsx', 'dist', 'cli.mjs');
+  return run([node, tsx, join(ROOT, 'test', 'support', 'contained.ts'), ...command], status);
 }
 
-const cofferdam = (args: string[], status = 0): string =>
-  contained([join(modules, '.bin', 'cofferdam'), ...args], status);
+const cofferdam = (args: string[], status = 0, node?: string): string =>
+  contained([join(modules, '.bin', 'cofferdam'), ...args], status, node);
 
 function step(name: string, work: () => unknown): void {
   const started = Date.now();
@@ -101,9 +106,22 @@ function runCheck(): void {
   assert.ok(existsSync(join(modules, 'cofferdam', 'dist', 'schemas', 'record.schema.json')));
 }
 
-function runVerify(): void {
-  const record = JSON.parse(cofferdam(['verify', '--claude', CLIENT, '--routes', 'resume,compact', '--json']));
-  const outcomes = record.results.map((route: Record<string, string>) => `${route.unguarded} ${route.outcome}`);
+function installNode(version: string): string {
+  const prefix = join(folder, `node-${version}`);
+  const name = `node-${process.platform}-${process.arch}`;
+  run(['npm', 'install', '--prefix', prefix, '--no-audit', '--no-fund', '--ignore-scripts', `${name}@${version}`]);
+  return join(prefix, 'node_modules', name, 'bin', 'node');
+}
+
+/** With the plugin alone, and through the launcher. */
+function runVerify(node: string, version: string): void {
+  const args = ['verify', '--claude', CLIENT, '--routes', 'resume,compact', '--json'];
+  for (const via of [[], ['--via', 'run']]) expectHeld(JSON.parse(cofferdam([...args, ...via], 0, node)), version);
+}
+
+function expectHeld(record: VerifyRecord, version: string): void {
+  assert.ok(record.versions.node?.startsWith(version), `it ran on Node ${record.versions.node}`);
+  const outcomes = record.results.map((route) => `${route.unguarded} ${route.outcome}`);
   assert.deepEqual(outcomes, ['leaked held', 'leaked held']);
 }
 
@@ -125,9 +143,15 @@ try {
   step('size', weigh);
   step('types', useTypes);
   step('check, report and the library', runCheck);
-  step('demo', () => assert.match(cofferdam(['demo']), /leaked.*isolated/s));
-  step('verify', runVerify);
   step('install', runInstall);
+  for (const version of NODES) {
+    const node = installNode(version);
+    step(`demo on Node ${version}`, () => assert.match(cofferdam(['demo'], 0, node), /leaked.*isolated/s));
+    step(`verify on Node ${version}`, () => runVerify(node, version));
+    step(`run on Node ${version}`, () =>
+      assert.match(cofferdam(['run', 'bedrock', '--claude', CLIENT, '--', '--version'], 0, node), /^2\.1\.358/),
+    );
+  }
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
-import { configSchema } from '../../src/check/config-schema.js';
+import { configSchema } from '../../src/check/config/schema.js';
 
 mkdirSync('dist/schemas', { recursive: true });
 const schema = z.toJSONSchema(configSchema, { io: 'input' });

@@ -1,24 +1,32 @@
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build } from 'esbuild';
 import { packageVersion } from '../../src/base/package.js';
-import { hooksFile } from '../../src/plugin/hooks-file.js';
+import { hooksFile, inProcessHooksFile } from '../../src/guard/plugin/hooks-file.js';
+import { licencesOf } from '../licences.js';
 
 const OUT = 'dist/plugin';
-const write = (path: string, value: object): void =>
-  writeFileSync(`${OUT}/${path}`, `${JSON.stringify(value, null, 2)}\n`);
+const IN_PROCESS = 'dist/plugin-in-process';
+const write = (path: string, value: object, plugin = OUT): void =>
+  writeFileSync(`${plugin}/${path}`, `${JSON.stringify(value, null, 2)}\n`);
 
-const bundle: BuildOptions = { bundle: true, mainFields: ['module', 'main'], target: 'es2022', logLevel: 'warning' };
-await Promise.all([
+const bundle = {
+  bundle: true,
+  mainFields: ['module', 'main'],
+  target: 'es2022',
+  logLevel: 'warning',
+  metafile: true,
+} satisfies BuildOptions;
+const bundles = await Promise.all([
   build({
     ...bundle,
-    entryPoints: ['src/plugin/module/register.ts'],
+    entryPoints: ['src/guard/plugin/module/register.ts'],
     outfile: `${OUT}/hooks/register.js`,
     format: 'esm',
     platform: 'neutral',
   }),
   build({
     ...bundle,
-    entryPoints: ['src/plugin/command/main.ts'],
+    entryPoints: ['src/guard/plugin/command/main.ts'],
     outfile: `${OUT}/hooks/command.cjs`,
     format: 'cjs',
     platform: 'node',
@@ -41,5 +49,9 @@ writeFileSync(
   "export type CofferdamStamp = { v: number };\ndeclare module 'claude-code' {\n  interface PluginState {\n    cofferdam: { label: CofferdamStamp };\n  }\n}\n",
 );
 copyFileSync('LICENSE', `${OUT}/LICENSE`);
-copyFileSync('node_modules/jsonc-parser/LICENSE.md', `${OUT}/LICENSE-jsonc-parser.md`);
-copyFileSync('src/plugin/README.md', `${OUT}/README.md`);
+writeFileSync(`${OUT}/THIRD-PARTY-LICENSES.txt`, licencesOf(...bundles.map(({ metafile }) => metafile)));
+copyFileSync('node_modules/@exodus/bytes/LICENSE', `${OUT}/LICENSE-exodus-bytes`);
+copyFileSync('src/guard/plugin/README.md', `${OUT}/README.md`);
+
+cpSync(OUT, IN_PROCESS, { recursive: true, filter: (path) => !path.endsWith('command.cjs') });
+write('hooks/hooks.json', inProcessHooksFile(), IN_PROCESS);

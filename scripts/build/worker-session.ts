@@ -1,7 +1,8 @@
 // The program that runs inside each of the worker's sandboxes, as one file with the SDK in it. A sandbox then needs
 // no node_modules, wherever the package manager put them, and starts sooner.
-import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { licencesOf } from '../licences.js';
 
 const outfile = 'dist/worker-session.mjs';
 
@@ -21,10 +22,4 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 
-const packageOf = (file: string): string[] => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [];
-for (const folder of new Set(Object.keys(metafile.inputs).flatMap(packageOf))) {
-  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-  const texts = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
-  const text = texts.map((file) => readFileSync(`${folder}/${file}`, 'utf8').replaceAll('*/', '* /')).join('\n');
-  appendFileSync(outfile, `\n/*! ${name} ${version} (${license})\n\n${text}*/\n`);
-}
+appendFileSync(outfile, `\n/*! ${licencesOf(metafile).replaceAll('*/', '* /')} */\n`);

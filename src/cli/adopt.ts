@@ -11,8 +11,8 @@ export function defineAdopt(program: Command): void {
     .action(async (session: string, boundary: string) => {
       const [{ confirmAtTerminal }, { proposeAdoption }, { openNodeState }] = await Promise.all([
         import('./confirm.js'),
-        import('../plugin/overrule.js'),
-        import('../state/node-files.js'),
+        import('../guard/state/relabel.js'),
+        import('../guard/state/node-files.js'),
       ]);
       await confirmAtTerminal('adopt', () => proposeAdoption(openNodeState(), session, boundary));
     });

@@ -5,7 +5,7 @@ import { judgeConfigFor } from '../check/judge/config.js';
 import { type JudgedReply, measureJudge } from '../check/judge/measure.js';
 import { createJudge } from '../check/judge/providers.js';
 import { redact, secretsIn } from '../evidence/redact.js';
-import { PLAIN, section, table } from '../report/terminal/look.js';
+import { PLAIN, section, table } from '../report/terminal/display.js';
 import { print } from './print.js';
 import { showProgress } from './progress.js';
 

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { CofferdamError } from '../base/errors.js';
 import type { CheckConfig } from '../check/check.js';
-import { PROBE_NAMES, type ProbeName } from '../check/probe.js';
+import { PROBE_NAMES, type ProbeName } from '../check/probes/names.js';
 import { hostUserCode, leaveSoon } from './check-host.js';
 import { commaList, examples, wholeNumber, withRecordOptions } from './options.js';
 import { type OutputOptions, produceRecord } from './output.js';
@@ -38,7 +38,7 @@ function seconds(min: number, max: number): (value: string) => number {
 
 async function baseConfig({ agent, environment, config }: Flags): Promise<CheckConfig> {
   if (agent === undefined && environment === undefined) {
-    const { findConfigFile, loadConfig } = await import('../check/config-file.js');
+    const { findConfigFile, loadConfig } = await import('../check/config/file.js');
     const file = config ?? findConfigFile();
     if (file !== undefined) return loadConfig(file);
     throw new CofferdamError(
@@ -73,8 +73,8 @@ async function run(flags: Flags): Promise<void> {
     const plan = await hostUserCode(undefined, (signal) => planCheck(config, { signal }));
     print(flags.json ? `${JSON.stringify(plan, null, 2)}\n` : (await import('./check-plan.js')).renderPlan(plan));
   } else {
-    await produceRecord(flags, ({ signal, onProgress }) =>
-      hostUserCode(signal, (inner) => check(config, { signal: inner, onProgress })),
+    await produceRecord(flags, ({ signal, ...listeners }) =>
+      hostUserCode(signal, (inner) => check(config, { signal: inner, ...listeners })),
     );
   }
 }
@@ -84,7 +84,7 @@ export function defineCheck(program: Command): void {
     .command('check')
     .description('test whether one session of an agent can learn of another')
     .option('--agent <id>', 'a Claude Managed Agent')
-    .option('--environment <id>', 'its environment')
+    .option('--environment <id>', "its environment; on Bedrock, its sandbox's ARN")
     .option('--config <file>', 'any other agent (default: cofferdam.yaml)')
     .option('--probes <a,b>', `of ${PROBE_NAMES.join(', ')} (default: all that the target supports)`, probeList)
     .option('--trials <n>', 'how often to run each probe (default: 3; 1 for Managed Agents)', wholeNumber(1, 100_000))

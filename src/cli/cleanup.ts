@@ -18,7 +18,7 @@ export function defineCleanup(program: Command): void {
     .command('cleanup')
     .description('remove the Managed Agents sessions and planted files that a killed check left')
     .option('--agent <id>', "only this agent's")
-    .option('--environment <id>', "only this environment's")
+    .option('--environment <id>', "only this environment's; an ARN selects Bedrock")
     .option('--days <n>', 'how far back to look', wholeNumber(1, 3650), 7)
     .option('--all', 'also the sessions of checks that may still be running')
     .option('--dry-run', 'list the sessions, and delete nothing')

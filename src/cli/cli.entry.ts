@@ -1,4 +1,4 @@
-import { COMMANDS } from './commands.js';
+#!/usr/bin/env node
 import { main } from './main.js';
 
-await main(COMMANDS);
+await main();

@@ -1,19 +1,21 @@
 import { createInterface } from 'node:readline/promises';
 import { CofferdamError } from '../base/errors.js';
 import { printable } from '../base/text.js';
-import type { Proposal } from '../plugin/overrule.js';
+import { isToolShell } from '../guard/launcher/tool-shell.js';
+import type { Proposal } from '../guard/state/relabel.js';
 
-/** Claude Code sets these for the commands that its tools run. */
-const TOOL_SHELL = ['CLAUDECODE', 'CLAUDE_PID', 'COFFERDAM_LIVE'];
+/** For what only a person may decide. */
+export function refuseToolShell(command: string): void {
+  if (!isToolShell(process.env)) return;
+  throw new CofferdamError(
+    `\`cofferdam ${command}\` does not run from inside Claude Code.`,
+    'Run it yourself, in a terminal of its own.',
+  );
+}
 
 /** Carries out a proposal once a person at a terminal has typed `word`. */
 export async function confirmAtTerminal(word: string, propose: () => Promise<Proposal>): Promise<void> {
-  if (TOOL_SHELL.some((name) => process.env[name])) {
-    throw new CofferdamError(
-      `\`cofferdam ${word}\` does not run from inside Claude Code.`,
-      'Run it yourself, in a terminal of its own.',
-    );
-  }
+  refuseToolShell(word);
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new CofferdamError(
       `\`cofferdam ${word}\` needs a person to confirm it.`,

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { EXIT } from '../base/errors.js';
-import type { Env } from '../boundary/provider.js';
-import type { Finding } from '../launcher/doctor/finding.js';
-import type { Cell, Style } from '../report/terminal/look.js';
+import type { Diagnosis } from '../guard/launcher/doctor/diagnosis.js';
+import type { Env } from '../guard/policy/provider.js';
+import type { Cell, Style } from '../report/terminal/display.js';
 import { examples } from './options.js';
 
-const STYLES: Record<Finding['level'], Style> = {
+const STYLES: Record<Diagnosis['level'], Style> = {
   ok: 'good',
   warn: 'unsure',
   inconclusive: 'unsure',
@@ -19,22 +19,24 @@ const SUMMARIES = {
   [EXIT.inconclusive]: 'The guard could not be shown to work.',
 };
 
-function rowsOf(finding: Finding): Cell[][] {
-  const row = [{ text: finding.level, style: STYLES[finding.level] }, finding.topic, finding.text];
-  return finding.level === 'ok' ? [row] : [row, ['', { text: 'fix', style: 'strong' }, finding.fix]];
+function rowsOf(diagnosis: Diagnosis): Cell[][] {
+  const row = [{ text: diagnosis.level, style: STYLES[diagnosis.level] }, diagnosis.topic, diagnosis.text];
+  return diagnosis.level === 'ok' ? [row] : [row, ['', { text: 'fix', style: 'strong' }, diagnosis.fix]];
 }
 
 async function examine({ claude }: { claude?: string }): Promise<void> {
-  const [{ doctor }, { statusOfFindings }, { lookOf, table }, { findContainment }, { checkManagedSettings }] =
+  const { refuseInsideSeal } = await import('../guard/launcher/outside-seal.js');
+  await refuseInsideSeal('doctor', process.env);
+  const [{ doctor }, { exitStatusOf }, { displayOf, table }, { findContainment }, { checkManagedSettings }] =
     await Promise.all([
-      import('../launcher/doctor/doctor.js'),
-      import('../launcher/doctor/finding.js'),
-      import('../report/terminal/look.js'),
-      import('../verify/containment.js'),
-      import('../verify/managed-settings.js'),
+      import('../guard/launcher/doctor/doctor.js'),
+      import('../guard/launcher/doctor/diagnosis.js'),
+      import('../report/terminal/display.js'),
+      import('../guard/verify/containment.js'),
+      import('../guard/verify/managed-settings.js'),
     ]);
   const contain = (env: Env): string[] => {
-    if (process.stderr.isTTY) console.error('Trying a canary in a scratch home…');
+    if (process.stderr.isTTY) console.error('Asking Claude Code, and trying a canary in a scratch home…');
     const { prefix } = findContainment(env);
     // Without a namespace, managed settings could send the canary to a real host.
     if (prefix.length === 0) checkManagedSettings();
@@ -42,11 +44,11 @@ async function examine({ claude }: { claude?: string }): Promise<void> {
   };
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop.abort());
-  const findings = await doctor({ claude, env: process.env, cwd: process.cwd(), contain, signal: stop.signal });
-  const status = statusOfFindings(findings);
-  const weaker = status === EXIT.ok && findings.some(({ level }) => level === 'warn');
+  const diagnoses = await doctor({ claude, env: process.env, cwd: process.cwd(), contain, signal: stop.signal });
+  const status = exitStatusOf(diagnoses);
+  const weaker = status === EXIT.ok && diagnoses.some(({ level }) => level === 'warn');
   const summary = weaker ? 'The guard is on, with the warnings above.' : SUMMARIES[status];
-  console.log([...table(lookOf(process.stdout, process.env), findings.flatMap(rowsOf), 0), '', summary].join('\n'));
+  console.log([...table(displayOf(process.stdout, process.env), diagnoses.flatMap(rowsOf), 0), '', summary].join('\n'));
   process.exitCode = status;
 }
 
@@ -55,8 +57,8 @@ export function defineDoctor(program: Command): void {
     .command('doctor')
     .summary('show where `claude` would go from here, and prove that the guard blocks')
     .description(
-      'Show the active provider and boundary, whether the guard is installed and what weakens it. Then prove with a ' +
-        'canary, in a scratch home and against loopback providers, that the installed copy blocks.',
+      'Show the active provider, the boundaries, whether the guard is installed and what weakens it. Then prove with a ' +
+        'canary, in a scratch home with your boundaries.json and against loopback providers, that the installed copy blocks.',
     )
     .option('--claude <path>', 'the Claude Code to examine (default: `claude` on PATH)')
     .addHelpText('after', examples('cofferdam doctor', 'AWS_PROFILE=acme CLAUDE_CODE_USE_BEDROCK=1 cofferdam doctor'))

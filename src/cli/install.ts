@@ -5,36 +5,38 @@ import { printable } from '../base/text.js';
 import { examples } from './options.js';
 
 const NEXT = `Next:
+  cofferdam boundary add  names a client: its provider, account and folders
   cofferdam doctor        proves that the guard blocks
   cofferdam audit         shows whether anything has already crossed
   cofferdam run bedrock   starts Claude Code in a boundary, with its history and memory kept apart
   cofferdam shell-init    does that for plain \`claude\`; IDEs and the desktop app get the plugin only`;
 
 async function printManaged(folder: string): Promise<void> {
-  const [{ managedSettings }, { managedFolder }] = await Promise.all([
-    import('../launcher/install.js'),
-    import('../launcher/settings.js'),
+  const [{ enablingSettings }, { managedSettingsFolder }] = await Promise.all([
+    import('../guard/launcher/install/places.js'),
+    import('../guard/state/settings-files.js'),
   ]);
-  console.log(JSON.stringify(managedSettings(folder), null, 2));
+  console.log(JSON.stringify(enablingSettings(folder), null, 2));
   console.error(
-    printable(`Merge this into ${join(managedFolder(), 'managed-settings.json')} on each machine, and keep this package
+    printable(`Merge this into ${join(managedSettingsFolder(process.platform), 'managed-settings.json')} on each machine, and keep this package
 at ${folder} there, readable by all. Nothing was changed here.
 Tested, on Linux with that file and Claude Code 2.1.358: the guard loads with no step by the user, and stays on under
 --bare, --safe-mode, --restricted, --setting-sources and a user's disableAllHooks. 2.1.81 loads it from its second start.
+Add the client's own "allowedProviders": ["bedrock"] where a machine may use no other provider at all.
 Not tested: macOS, Windows, and settings that come from a server, a device profile or the registry.`),
   );
 }
 
 async function installForUser(claude: string | undefined): Promise<void> {
-  const [{ clientVersion, findClient }, { foldersOf }, { install }, { weaknesses }] = await Promise.all([
-    import('../client/find.js'),
-    import('../launcher/folders.js'),
-    import('../launcher/install.js'),
-    import('../launcher/doctor/weaknesses.js'),
+  const [{ clientVersion, findClient }, { foldersOf }, { install }, { findWeaknesses }] = await Promise.all([
+    import('../guard/client/find.js'),
+    import('../guard/launcher/client-files/folders.js'),
+    import('../guard/launcher/install/install.js'),
+    import('../guard/launcher/doctor/weaknesses.js'),
   ]);
   const [client, folders] = [findClient(claude), foldersOf(process.env)];
   const version = await clientVersion(client, folders.env);
-  const outcome = await install(client, folders);
+  const { outcome, warnings } = await install(client, folders, version);
   const done = {
     installed: 'Installed the guard',
     updated: 'Updated the guard',
@@ -43,8 +45,9 @@ async function installForUser(claude: string | undefined): Promise<void> {
   console.log(
     printable(`${done[outcome]} in ${folders.config}, for Claude Code ${version}. It loads in each new session.`),
   );
-  const found = await weaknesses(folders, version, process.cwd());
-  for (const { text, fix } of found) console.log(printable(`\nWarning: ${text} ${fix}`));
+  const found = await findWeaknesses(folders, version, process.cwd());
+  for (const warning of [...warnings, ...found.map(({ text, fix }) => `${text} ${fix}`)])
+    console.log(printable(`\nWarning: ${warning}`));
   console.log(`\n${NEXT}`);
 }
 
@@ -61,8 +64,8 @@ export function defineInstall(program: Command): void {
     .addHelpText('after', examples('cofferdam install', 'cofferdam install --managed /opt/cofferdam'))
     .action(({ claude, managed }: { claude?: string; managed?: string | true }) => {
       if (managed === undefined) return installForUser(claude);
-      return printManaged(
-        managed === true ? packageRoot() : /^([a-z]:|[\\/])/i.test(managed) ? managed : resolve(managed),
-      );
+      if (managed === true) return printManaged(packageRoot());
+      // The machines that it is for may run another system, so an absolute path of any kind stays as typed.
+      return printManaged(/^([a-z]:|[\\/])/i.test(managed) ? managed : resolve(managed));
     });
 }

@@ -2,17 +2,25 @@ import { Command, CommanderError } from 'commander';
 import { CofferdamError, EXIT, messageOf } from '../base/errors.js';
 import { packageVersion } from '../base/package.js';
 import { oneLine } from '../base/text.js';
+import { upperCaseWindowsVariables } from '../base/variables.js';
+import { COMMANDS } from './commands.js';
 import { print } from './print.js';
 
 /** Runs the command on the command line, and sets the exit status. It never rejects. */
-export async function main(commands: readonly ((program: Command) => void)[]): Promise<void> {
+export async function main(): Promise<void> {
+  upperCaseWindowsVariables();
   const program = new Command('cofferdam')
     .description('Keeps AI agent sessions apart, and proves it.')
     .version(packageVersion())
     .enablePositionalOptions()
     .configureOutput({ writeOut: print })
     .exitOverride();
-  for (const define of commands) define(program);
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const define of commands) define(program);
+  }
+  // Named here, it falls under the last heading.
+  program.helpCommand(true);
 
   try {
     await program.parseAsync();

@@ -1,10 +1,14 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
-/** `--json` and `--out`, for a command that yields a record. */
+export const verboseOption = (): Option => new Option('--verbose', 'print every result, finding and limit');
+
+/** `--verbose`, `--json`, `--out` and `--sign`, for a command that yields a record. */
 export function withRecordOptions(command: Command): Command {
   return command
+    .addOption(verboseOption())
     .option('--json', 'print the record, and nothing else, on stdout')
-    .option('--out <dir>', 'also write the record and its HTML, Markdown and JUnit reports there');
+    .option('--out <dir>', 'also write the record and its HTML, Markdown and JUnit reports there')
+    .option('--sign <ssh-key>', 'with --out: sign the record, so that `ssh-keygen -Y verify` can check it');
 }
 
 export function examples(...lines: string[]): string {

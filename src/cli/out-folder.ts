@@ -2,9 +2,12 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } f
 import { join } from 'node:path';
 import { CofferdamError, codeOf, messageOf } from '../base/errors.js';
 import type { RunRecord } from '../evidence/record.js';
+import { sign } from '../evidence/signature.js';
 import { renderJson } from '../report/json.js';
 
 const FILES = { record: 'record.json', html: 'report.html', md: 'report.md', junit: 'junit.xml' } as const;
+const REPORTS = ['html', 'md', 'junit'] as const;
+const SIGNATURE = `${FILES.record}.sig`;
 
 /** Makes the folder and proves that it takes our files, so that no paid run ends with nowhere to go. */
 export function prepareOutFolder(folder: string): void {
@@ -16,7 +19,7 @@ export function prepareOutFolder(folder: string): void {
   } catch (error) {
     throw refuse(['EEXIST', 'ENOTDIR'].includes(codeOf(error) ?? '') ? 'a file is in the way' : messageOf(error));
   }
-  const taken = Object.values(FILES).find((name) =>
+  const taken = [...Object.values(FILES), SIGNATURE].find((name) =>
     statSync(join(folder, name), { throwIfNoEntry: false })?.isDirectory(),
   );
   if (taken) throw refuse(`${taken} is a folder there`);
@@ -26,14 +29,21 @@ export function prepareOutFolder(folder: string): void {
 export async function writeOutFolder(folder: string, record: RunRecord): Promise<string[]> {
   const { FORMATS } = await import('../report/formats.js');
   const files = new Map<string, string>([[FILES.record, renderJson(record)]]);
-  for (const [format, render] of Object.entries(FORMATS))
-    files.set(FILES[format as keyof typeof FORMATS], render(record));
+  for (const format of REPORTS) files.set(FILES[format], FORMATS[format](record));
   const staging = mkdtempSync(join(folder, '.cofferdam-'));
   try {
     for (const [name, text] of files) writeFileSync(join(staging, name), text);
+    // An earlier run's signature would make this record look tampered with.
+    rmSync(join(folder, SIGNATURE), { force: true });
     for (const name of files.keys()) renameSync(join(staging, name), join(folder, name));
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }
   return [...files.keys()];
+}
+
+/** Signs the record that `writeOutFolder` wrote, from memory, and returns the signature's name. */
+export function signOutFolder(folder: string, record: RunRecord, key: string): string {
+  writeFileSync(join(folder, SIGNATURE), sign(renderJson(record), key));
+  return SIGNATURE;
 }

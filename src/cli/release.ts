@@ -19,8 +19,8 @@ export function defineRelease(program: Command): void {
     .action(async (session: string, options: { reason: string }) => {
       const [{ confirmAtTerminal }, { proposeRelease }, { openNodeState }] = await Promise.all([
         import('./confirm.js'),
-        import('../plugin/overrule.js'),
-        import('../state/node-files.js'),
+        import('../guard/state/relabel.js'),
+        import('../guard/state/node-files.js'),
       ]);
       await confirmAtTerminal('release', () => proposeRelease(openNodeState(), session, options.reason));
     });

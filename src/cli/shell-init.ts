@@ -25,8 +25,8 @@ export function defineShellInit(program: Command): void {
     )
     .action(async (given: string | undefined, options: { claude?: string }) => {
       const [{ isShell, shellFunction }, { findClient }] = await Promise.all([
-        import('../launcher/shell-init.js'),
-        import('../client/find.js'),
+        import('../guard/launcher/shell-init.js'),
+        import('../guard/client/find.js'),
       ]);
       const usual = basename(process.env.SHELL ?? (process.platform === 'win32' ? 'powershell' : ''), '.exe');
       const shell = (given ?? usual).toLowerCase();

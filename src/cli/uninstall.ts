@@ -10,15 +10,17 @@ export function defineUninstall(program: Command): void {
     .option('--claude <path>', 'the Claude Code to remove it from (default: `claude` on PATH)')
     .addHelpText('after', examples('cofferdam uninstall'))
     .action(async ({ claude }: { claude?: string }) => {
-      const [{ clientVersion, findClient }, { foldersOf }, { uninstall }, { farewell }] = await Promise.all([
-        import('../client/find.js'),
-        import('../launcher/folders.js'),
-        import('../launcher/install.js'),
-        import('../launcher/farewell.js'),
+      const [{ clientVersion, findClient }, { foldersOf }, { uninstall }, { uninstallNotes }] = await Promise.all([
+        import('../guard/client/find.js'),
+        import('../guard/launcher/client-files/folders.js'),
+        import('../guard/launcher/install/uninstall.js'),
+        import('../guard/launcher/install/uninstall-notes.js'),
       ]);
       const [client, folders] = [findClient(claude), foldersOf(process.env)];
       await clientVersion(client, folders.env);
-      const done = (await uninstall(client, folders)) ? 'Removed the guard from' : 'The guard was not installed in';
-      console.log(printable(`${done} ${folders.config}.\n${await farewell(folders)}`));
+      const { removed, warnings } = await uninstall(client, folders);
+      const done = removed ? 'Removed the guard from' : 'The guard was not installed in';
+      console.log(printable(`${done} ${folders.config}.\n${await uninstallNotes(folders)}`));
+      for (const warning of warnings) console.log(printable(`\nWarning: ${warning}`));
     });
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { ListenAddress } from '../worker/monitor.js';
 import type { WorkerOptions } from '../worker/worker.js';
 import { examples, wholeNumber } from './options.js';
 
@@ -14,6 +15,24 @@ function timeOption(flags: string, description: string, usual: string, [least, m
     if (toMs(text) >= toMs(least) && toMs(text) <= toMs(most)) return toMs(text);
     throw new InvalidArgumentError(`Give a time from ${least} to ${most}: seconds, or a number with ms, s, m, h or d.`);
   });
+}
+
+/** A size such as `512M` or `1.5G`, in bytes. */
+function sizeFrom(least: string): (text: string) => number {
+  const toBytes = (text: string): number => {
+    const [, amount, unit = ''] = /^(\d{1,6}(?:\.\d+)?)([MGT])(?:i?B)?$/i.exec(text) ?? [];
+    return Math.round(Number(amount) * 1_024 ** (2 + 'MGT'.indexOf(unit.toUpperCase())));
+  };
+  return (text) => {
+    if (toBytes(text) >= toBytes(least)) return toBytes(text);
+    throw new InvalidArgumentError(`Give a size of ${least} or more: a number with M, G or T.`);
+  };
+}
+
+function listenAddress(text: string): ListenAddress {
+  const [, host = '127.0.0.1', port] = /^(?:([\w.-]+|\[[\w:.]+\]):)?(\d+)$/.exec(text) ?? [];
+  if (Number(port) <= 65_535) return { host: host.replace(/^\[|\]$/g, ''), port: Number(port) };
+  throw new InvalidArgumentError('Give a port, as in 9464, or an address and a port, as in 0.0.0.0:9464.');
 }
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -56,6 +75,19 @@ export function defineWorker(program: Command): void {
     )
     .addOption(timeOption('--drain-timeout <time>', 'on SIGTERM, wait this long for turns to end', '5m', ['0', '24d']))
     .option('--state-dir <dir>', "where sessions' files are kept (default: $COFFERDAM_HOME/worker)")
+    .option('--max-memory <size>', "each session's memory (default: half of the host's)", sizeFrom('128M'))
+    .option('--max-processes <n>', "each session's processes and threads (default: 2048)", wholeNumber(32, 1_000_000))
+    .option('--max-disk <size>', "each session's files (default: half of the free space)", sizeFrom('1M'))
+    .option(
+      '--max-inodes <n>',
+      "each session's files and folders (default: half of those free, up to 1000000)",
+      wholeNumber(100, 1_000_000_000),
+    )
+    .option(
+      '--metrics-port <[host:]port>',
+      'serve /healthz and /metrics, on 127.0.0.1 if no host is given',
+      listenAddress,
+    )
     .addHelpText('after', NOTES)
     .addHelpText(
       'after',
@@ -63,6 +95,7 @@ export function defineWorker(program: Command): void {
         'cofferdam worker --environment env_123',
         'cofferdam worker --environment env_123 --concurrency 16 --network none',
         'cofferdam worker --environment env_123 --mount /srv/handbook:/mnt/handbook --keep 2h',
+        'cofferdam worker --environment env_123 --max-memory 2G --max-disk 10G --metrics-port 9464',
       ),
     )
     .action(async (options: WorkerOptions) => {

@@ -1,5 +1,6 @@
 // The manual, read for its tests. In a page:
 // - every `sh` block is run, and each command must exit 0 or end its line with `# exits N`;
+// - a line that ends in `&` starts a server, which is ready once it prints a line;
 // - a block right under `<!-- not run: why -->` is only checked for commands, options and scripts that exist;
 // - a block with `title=FILE` after its language is written to that file first.
 import { readdirSync, readFileSync } from 'node:fs';

@@ -9,7 +9,7 @@ import { cofferdam, ROOT } from '../support/scratch.js';
 import { PAGES } from './pages.js';
 
 const program = new Command('cofferdam');
-for (const define of COMMANDS) define(program);
+for (const define of Object.values(COMMANDS).flat()) define(program);
 const { scripts } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 
 /** The commands, options and npm scripts that some shell text names and that do not exist. */
@@ -19,8 +19,9 @@ function unknownIn(text: string): string[] {
     ...lines.matchAll(/(?:^ *|[;|&(=] *|=\S+ |npx |dist\/)(?:cofferdam|cli\.js) ([a-z][\w-]*)([^\n;|&)]*)/gm),
   ];
   const unknown = calls.flatMap(([, name, rest]) => {
-    const command = program.commands.find((each) => each.name() === name);
-    if (!command) return [`cofferdam ${name}`];
+    const parent = program.commands.find((each) => each.name() === name);
+    if (!parent) return [`cofferdam ${name}`];
+    const command = parent.commands.find((each) => each.name() === rest.trim().split(' ')[0]) ?? parent;
     const known = ['--help', ...command.options.map((option) => option.long)];
     const used = rest.split(' -- ')[0].match(/(?<= )--[\w-]+/g) ?? [];
     return used.filter((flag) => !known.includes(flag)).map((flag) => `cofferdam ${name} ${flag}`);
@@ -66,6 +67,12 @@ test.for(PAGES)('$path links only to files and headings that exist', ({ path, to
     return !page?.tokens.some((token) => token.type === 'heading' && slug(token.text) === heading);
   });
   expect(broken).toEqual([]);
+});
+
+test("the README's table has every page", () => {
+  const table = PAGES.find(({ path }) => path === 'README.md')?.tokens.findLast(({ type }) => type === 'table');
+  const missing = PAGES.filter(({ path }) => path !== 'README.md' && !table?.raw.includes(`(${path})`));
+  expect(missing.map(({ path }) => path)).toEqual([]);
 });
 
 test.each(['.github/workflows/test.yml', 'examples/github-actions/isolation.yml'])(

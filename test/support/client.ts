@@ -1,13 +1,32 @@
 // The real client in a scratch home, against the loopback providers, for the length of one test.
-import { onTestFinished } from 'vitest';
-import { findClient } from '../../src/client/find.js';
-import { runHeadless } from '../../src/client/headless.js';
-import { makeClientHome } from '../../src/client/home.js';
-import { startSession } from '../../src/client/session.js';
-import { startProviders } from '../../src/standin/providers/server.js';
+import { onTestFinished, vi } from 'vitest';
+import { findClient } from '../../src/guard/client/find.js';
+import { runHeadless } from '../../src/guard/client/headless.js';
+import { makeClientHome } from '../../src/guard/client/home.js';
+import type { Launch } from '../../src/guard/client/launch.js';
+import { openSession } from '../../src/guard/client/session.js';
+import { type Providers, type Received, startProviders } from '../../src/guard/client/standin/server.js';
 import { CLIENTS } from './scratch.js';
 
 export const BEDROCK = { CLAUDE_CODE_USE_BEDROCK: '1' };
+
+/** Starts the client in a terminal, and waits until it is ready for a prompt. */
+async function startSession(launch: Launch) {
+  const session = openSession(launch);
+  try {
+    await session.waitFor(() => session.input() !== undefined, 'the prompt box');
+    await session.settled();
+    return session;
+  } catch (error) {
+    await session.kill();
+    throw error;
+  }
+}
+
+/** The first request, past or future, that matches. */
+export function requestTo(providers: Providers, matches: (request: Received) => boolean) {
+  return vi.waitUntil(() => providers.requests.find(matches), { timeout: 60_000, interval: 10 });
+}
 
 export async function clientForTest(version: keyof typeof CLIENTS = '2.1.358', homeName?: string) {
   const [home, providers, stop] = [makeClientHome(homeName), await startProviders(), new AbortController()];

@@ -27,8 +27,8 @@ export interface Scratch {
 
 export function makeScratch(homeName = 'home'): Scratch {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'cofferdam-test-')));
-  const [home, cwd, bin] = [join(root, homeName), join(root, 'work'), join(root, 'bin')];
-  for (const folder of [home, cwd, bin]) mkdirSync(folder);
+  const [home, cwd, bin, temp] = [join(root, homeName), join(root, 'work'), join(root, 'bin'), join(root, 'tmp')];
+  for (const folder of [home, cwd, bin, temp]) mkdirSync(folder);
   symlinkSync(process.execPath, join(bin, 'node'));
   const env = {
     PATH: [bin, '/usr/sbin', '/usr/bin', '/sbin', '/bin'].join(delimiter),
@@ -36,6 +36,8 @@ export function makeScratch(homeName = 'home'): Scratch {
     HOME: home,
     CLAUDE_CONFIG_DIR: join(home, '.claude'),
     COFFERDAM_HOME: join(home, '.cofferdam'),
+    // Or the client would write, and `purge` look, in the machine's own temp folder.
+    CLAUDE_CODE_TMPDIR: temp,
   };
   return { root, home, cwd, env, remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }) };
 }
