@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shellQuote } from '../../src/base/text.js';
 import { requestTo } from '../support/client.js';
-import { BEDROCK, guarded, put, SECRET, VERSIONS } from './support.js';
+import { BEDROCK, guarded, put, SECRET, TWO_CLIENTS, VERSIONS } from './support.js';
 
 // `verify` has this for a current client.
 test('on 2.1.81, a client started from a shell command stays in the boundary', async () => {
@@ -14,6 +14,30 @@ test('on 2.1.81, a client started from a shell command stays in the boundary', a
   expect(leaksOf(SECRET)).toEqual([]);
   expect(log()).toContainEqual(expect.objectContaining({ event: 'block', cause: 'parent' }));
 });
+
+test.each(['in-process', 'command'])(
+  "with %s hooks, an open session gets no answer from a second client that has a boundary's data",
+  async (hooks) => {
+    const { plant, tools, launch, guard, home, configure, breakModule, log } = await guarded();
+    configure(TWO_CLIENTS);
+    if (hooks === 'command') breakModule();
+    const { id } = await plant();
+    const client = [...launch([]).command, ...guard].map(shellQuote).join(' ');
+    /** From a script, since a command that names the conversation is refused before it runs. */
+    async function asks(prompt: string, args = '', variables = '') {
+      const line = `${variables} NESTED=1 CLAUDE_CODE_USE_BEDROCK=1 ${client} -p ${prompt} ${args} </dev/null`;
+      put(join(home.cwd, 'ask.sh'), `[ -n "$NESTED" ] || ${line}`);
+      const { results, sent } = await tools({}, { name: 'Bash', input: { command: 'sh ask.sh' } });
+      const asked = sent.some(({ side, text }) => side === 'bedrock' && text.includes(prompt));
+      return { asked, refused: results.join().includes('started from an open session') };
+    }
+
+    expect(await asks('RESUMED', `--resume ${id}`)).toEqual({ asked: false, refused: true });
+    expect(log()).toContainEqual(expect.objectContaining({ event: 'block', cause: 'parent', to: 'bedrock' }));
+    expect(await asks('AS-ACME', '', 'AWS_PROFILE=acme')).toEqual({ asked: false, refused: true });
+    expect(await asks('NOBODYS')).toEqual({ asked: true, refused: false });
+  },
+);
 
 test("a teammate works only in its lead's boundary", async () => {
   const { plant, ask, guard } = await guarded();

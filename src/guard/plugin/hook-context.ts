@@ -3,6 +3,14 @@ import type { Dialect, Env } from '../policy/provider.js';
 import type { Conversation } from '../state/marks.js';
 import type { State } from '../state/state.js';
 
+/** The session that started a client. */
+export interface Parent {
+  /** Where it belongs. */
+  labels: readonly Label[];
+  /** Set when it is open and reads the client's answer: which kind of conversation that comes from. */
+  openAsks?: 'new' | 'resumed';
+}
+
 /** What the client tells a hook. */
 export interface HookContext {
   state: State;
@@ -12,6 +20,5 @@ export interface HookContext {
   cwd: string;
   /** The folder whose `.claude/` settings apply. */
   project: string;
-  /** Where the session that started this client belongs. */
-  parent?: readonly Label[];
+  parent?: Parent;
 }

@@ -80,3 +80,6 @@ export function isSameBoundary(one: Label, other: Label, config: GuardConfig): b
 export function describeLabel({ name, provider, fingerprint }: Label): string {
   return fingerprint ? `"${name}" (${PROVIDERS[provider].title})` : PROVIDERS[provider].title;
 }
+
+/** `COFFERDAM_PARENT` in the commands of an open session, where a boundary's would have its label. */
+export const OPEN_PARENT = 'open';

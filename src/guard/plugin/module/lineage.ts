@@ -1,9 +1,9 @@
 // The session that started this client, and this one as the parent of others.
 
-import type { Label } from '../../policy/label.js';
 import type { SessionPlace } from '../../policy/place.js';
 import type { State } from '../../state/state.js';
-import { parentLabels, parentVariable } from '../parent.js';
+import type { Parent } from '../hook-context.js';
+import { parentOf, parentVariable } from '../parent.js';
 import type { ClientBridge } from './bridge.js';
 
 export class Lineage {
@@ -11,16 +11,16 @@ export class Lineage {
   private start: { variable: string | undefined; commandLine: string } | undefined;
   private runningCommands = 0;
 
-  async parent(client: ClientBridge, state: State): Promise<Label[]> {
+  async parent(client: ClientBridge, state: State): Promise<Parent> {
     if (!this.start) {
       const [variable, commandLine] = await Promise.all([client.parentVariable(), client.commandLine()]);
       this.start ??= { variable, commandLine };
     }
-    return parentLabels(state, this.start.variable, this.start.commandLine);
+    return parentOf(state, this.start.variable, this.start.commandLine);
   }
 
   /**
-   * Runs a shell command that names this boundary to any client it starts. Only commands get the variable: the
+   * Runs a shell command that names this session's place to any client it starts. Only commands get the variable: the
    * client's background daemon would keep it, and pass it to sessions that have nothing to do with this one.
    */
   async asParent<Result>(
@@ -28,7 +28,6 @@ export class Lineage {
     { boundary }: SessionPlace,
     run: () => Promise<Result>,
   ): Promise<Result> {
-    if (!boundary) return run();
     this.runningCommands++;
     try {
       await client.setParentVariable(parentVariable(boundary));
