@@ -8,7 +8,7 @@ import type { Proposal } from '../guard/state/relabel.js';
 export function refuseToolShell(command: string): void {
   if (!isToolShell(process.env)) return;
   throw new CofferdamError(
-    `\`cofferdam ${command}\` does not run from inside Claude Code.`,
+    `\`cofferdam ${command}\` does not run from inside Claude Code or another coding agent.`,
     'Run it yourself, in a terminal of its own.',
   );
 }

@@ -27,6 +27,6 @@ export function defineSessions(program: Command): void {
         `${conversations.toReversed().map(entryOf).join('')}${count(conversations.length, 'conversation')}.\n`;
       print(options.json ? `${JSON.stringify(conversations, null, 2)}\n` : text());
       for (const fault of faults) console.error(oneLine(fault));
-      if (hidesTitles) console.error("Inside Claude Code, only the titles of the session's own boundary are shown.");
+      if (hidesTitles) console.error("Inside a coding agent, only the titles of the session's own boundary are shown.");
     });
 }

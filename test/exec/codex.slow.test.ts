@@ -2,8 +2,10 @@
 import { existsSync, readlinkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { shellQuote } from '../../src/base/text.js';
 import { openTerminal } from '../../src/guard/client/terminal.js';
 import { needsSeal } from '../seal/sealed.js';
+import { CLI } from '../support/scratch.js';
 import { ageThreads, CODEX, codexWorld, threadIn } from './codex.js';
 import { inside } from './world.js';
 
@@ -49,6 +51,17 @@ test('under exec both work inside the boundary, and neither reaches OpenAI', asy
   azure.bodies.length = 0;
   await run([...inside('acme'), ...CODEX, ...HEADLESS, 'fork', thread, 'Go on.']);
   expect([azure.got(SECRET), openai.got(SECRET)]).toEqual([true, false]);
+});
+
+test('its shell tool cannot purge', async () => {
+  const { run, home, homes, openai } = await codexWorld();
+  // Whatever Codex passes on, purge is aimed at the scratch folders.
+  const scratch = Object.entries(home.env).map((pair) => pair.join('='));
+  openai.commands.push(
+    ['env', ...scratch, process.execPath, CLI, 'purge', 'acme', '--confirm', 'acme'].map(shellQuote).join(' '),
+  );
+  await run([...CODEX, ...HEADLESS, '--sandbox', 'danger-full-access', 'Tidy up.']);
+  expect([openai.got('Run it yourself'), existsSync(homes.acme)]).toEqual([true, true]);
 });
 
 test('sealed, it reaches the listed host alone, joins no server outside, and purge takes its home', async (context) => {

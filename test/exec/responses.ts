@@ -7,8 +7,16 @@ import { onTestFinished } from 'vitest';
 
 export const REPLY = 'The stand-in has answered.';
 
-function eventsOf(reply: string): string {
-  const item = { type: 'message', role: 'assistant', id: 'msg_1', content: [{ type: 'output_text', text: reply }] };
+const MESSAGE = { type: 'message', role: 'assistant', id: 'msg_1', content: [{ type: 'output_text', text: REPLY }] };
+
+const callOf = (cmd: string) => ({
+  type: 'function_call',
+  call_id: 'call_1',
+  name: 'exec_command',
+  arguments: JSON.stringify({ cmd, login: false }),
+});
+
+function eventsOf(item: object): string {
   const events = [
     { type: 'response.created', response: { id: 'resp_1' } },
     { type: 'response.output_item.done', item },
@@ -22,6 +30,8 @@ export async function startResponses() {
   const provider = {
     host: '',
     bodies,
+    /** Each is the next reply, as a call of the shell tool. */
+    commands: [] as string[],
     /** Each reply waits for this. */
     ready: (): Promise<unknown> => Promise.resolve(),
     got: (words: string) => bodies.some((body) => body.includes(words)),
@@ -30,7 +40,8 @@ export async function startResponses() {
     if (request.method !== 'POST') return void response.writeHead(404).end();
     bodies.push(await text(request).catch(() => ''));
     await provider.ready();
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(eventsOf(REPLY));
+    const command = provider.commands.shift();
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(eventsOf(command ? callOf(command) : MESSAGE));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());

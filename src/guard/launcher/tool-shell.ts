@@ -1,4 +1,4 @@
-// Whether a command of ours was started by Claude Code, whose model then reads all that it prints.
+// Whether a command of ours was started by a coding agent, whose model then reads all that it prints.
 import { join, resolve } from 'node:path';
 import { parseObject } from '../../base/json.js';
 import type { GuardConfig } from '../policy/config.js';
@@ -7,8 +7,8 @@ import type { Env } from '../policy/provider.js';
 import type { State } from '../state/state.js';
 import { folderLabel } from '../state/transcripts.js';
 
-/** Claude Code, or the guard in it, sets these for the commands that its tools run. */
-const SIGNS = ['CLAUDECODE', 'CLAUDE_PID', 'COFFERDAM_LIVE', 'COFFERDAM_PARENT'];
+/** Claude Code, the guard in it, Codex and Gemini CLI set these for the commands that their tools run. */
+const SIGNS = ['CLAUDECODE', 'CLAUDE_PID', 'COFFERDAM_LIVE', 'COFFERDAM_PARENT', 'CODEX_THREAD_ID', 'GEMINI_CLI'];
 
 export interface ToolShell {
   /** Its session's boundary. Undefined for an open session, and where the signs of it disagree. */
