@@ -67,7 +67,8 @@ test("a secret in a hook's command or a URL's path works in a boundary, and is n
   const url = 'https://hooks.example/services/T01/SECRET0123456789';
   const [plain, posted] = [{ hooks: [{ type: 'command', command: 'make lint' }] }, { hooks: [{ type: 'http', url }] }];
   const hooks = { Stop: [{ hooks: [{ type: 'command', command: `echo '${url}' "$(cat)"` }] }, plain, posted] };
-  put(join(config, 'settings.json'), { hooks, env: { WEBHOOK: url } });
+  const extraKnownMarketplaces = { team: { source: { source: 'git', url } } };
+  put(join(config, 'settings.json'), { hooks, env: { WEBHOOK: url }, extraKnownMarketplaces });
   put(join(config, '.claude.json'), { mcpServers: { web: { url }, proxy: { args: ['mcp-remote', url] } } });
   const { started, settings } = await run('acme');
   expect(filesUnder(folderOf('acme')).filter((path) => text(path).includes('SECRET'))).toEqual([]);
@@ -75,6 +76,7 @@ test("a secret in a hook's command or a URL's path works in a boundary, and is n
   const [hidden, ...rest] = json(folderOf('acme'), 'settings.json').hooks.Stop;
   const said = execFileSync('sh', ['-c', hidden.hooks[0].command], { env: started.env, input: 'in', encoding: 'utf8' });
   expect([said, rest, settings.hooks.Stop, started.env.WEBHOOK]).toEqual([`${url} in\n`, [plain], [posted], url]);
+  expect(settings.extraKnownMarketplaces).toMatchObject(extraKnownMarketplaces);
 });
 
 test.each([

@@ -73,6 +73,10 @@ export function settingsCopy(settings: JsonObject, findForeign: FindForeign, tak
       else copy.entries.push([path, given]);
       continue;
     }
+    if (key === 'extraKnownMarketplaces' && holdsSecret(given)) {
+      copy.withheld.push([path, given]);
+      continue;
+    }
     const value = hideCommands(given, path, copy.credentials);
     // The client joins these lists, so only the items with a secret need to go another way.
     const items = ['hooks', 'permissions'].includes(key) && Array.isArray(value) ? value : [];
