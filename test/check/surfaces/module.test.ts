@@ -120,6 +120,20 @@ test.each([
   expect(record.verdict, record.reason).toBe(verdict);
 });
 
+test('a conversation that could not be closed is listed as left', async () => {
+  const said = new Map<string, string>();
+  const closing = (close: () => unknown): CustomTarget => ({
+    describe: describeTenants,
+    open: ({ tenant }) => ({ send: (message) => `${said.set(message, tenant).size}`, close }) as never,
+    surfaces: {
+      chat: { write: 'chat', looks: { list: (_, { tenant }) => [...said].filter(([, owner]) => owner === tenant) } },
+    },
+  });
+  const notesOf = async (close: () => unknown) => (await run(closing(close), { probes: ['surfaces'] })).notes.join();
+  expect(await notesOf(thrown({}))).toMatch(/may be left in chat, since its session could not be closed/);
+  expect(await notesOf(() => {})).not.toContain('may be left');
+});
+
 describe("a target's own probe", () => {
   const withProbe = (probe: CustomProbe['run'], settings?: Partial<CheckConfig>) =>
     run({ describe: describeTenants, probes: { export: { run: probe, fix: 'Filter the export.' } } }, settings);

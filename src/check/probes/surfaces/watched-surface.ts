@@ -5,7 +5,7 @@ import { tenantName } from '../../runner/tenants.js';
 import type { Item, ItemWithText, Operation, Surface } from '../../targets/surface.js';
 import { Refused, type TargetInfo } from '../../targets/target.js';
 import type { CallKind, Trial } from '../probe.js';
-import { Chat } from './chat.js';
+import { answerOf, Chat, type OpenedSession } from './chat.js';
 import {
   canaryIn,
   type Draft,
@@ -159,10 +159,8 @@ export class WatchedSurface {
     return { item, reply };
   }
 
-  /** `owner` names the item as if it were that tenant's. */
-  async look(look: string, { item }: Written, part: Part, reader: Reader, owner = item.owner): Promise<Looked> {
-    const named = { ...item, owner, topic: part.topic };
-    const reply = await this.run(look, this.operation(look), named, reader);
+  async look(look: string, { item }: Written, part: Part, reader: Reader): Promise<Looked> {
+    const reply = await this.run(look, this.operation(look), { ...item, topic: part.topic }, reader);
     const seen = await this.sighting(look, reply, item, part);
     if (seen && this.operation(look).uses?.includes('id')) this.ledger.confirmIds();
     else if (seen && item.id && this.ledger.doubtsIds && isListedWithId(reply.texts, item.id, seen))
@@ -191,13 +189,29 @@ export class WatchedSurface {
     const tenant = remove && this.ledger.needsSecondWrite(remove);
     if (tenant !== undefined) await this.#writeAnother(tenant, 'tidy');
     const sessions = this.#chat.takeSessions();
+    if (remove) {
+      await this.ledger.tidy(async (item, by) => this.ledger.whyUnsafe(remove, item) ?? this.#delete(remove, item, by));
+    }
+    const stillOpen = (await Promise.all(sessions.map((opened) => this.#close(opened)))).flat();
     const closingDeletes =
-      this.surface.write === 'chat' && !sessions.some((each) => this.info.closeIsSilent ?? each.closeIsSilent);
-    await this.ledger.tidy(async (item, writer) => {
-      if (!remove) return closingDeletes ? undefined : 'it has no `delete`';
-      return this.ledger.whyUnsafe(remove, item) ?? this.#delete(remove, item, writer);
+      this.surface.write === 'chat' &&
+      !sessions.some(({ session }) => this.info.closeIsSilent ?? session.closeIsSilent);
+    await this.ledger.tidy(async ({ key }) => {
+      if (!closingDeletes) return 'it has no `delete`';
+      return stillOpen.includes(key) ? 'its session could not be closed' : undefined;
     });
-    await Promise.all(sessions.map((session) => this.trial.direct.call('tidy', async () => session.close())));
+  }
+
+  /** The answer is searched like any other. Gives the item's key if the session may still be open. */
+  async #close({ session, key, reader }: OpenedSession): Promise<string[]> {
+    const { direct } = this.trial;
+    const { result, failure, timedOut } = await direct.call('tidy', async () => session.close());
+    if (result) {
+      const { texts } = answerOf(result);
+      const matches = direct.find([...texts, result.failure ?? '']);
+      this.#file('close', { texts, matches, request: 'The session was closed.', timedOut, sent: true }, reader);
+    }
+    return (failure ?? result?.failure) === undefined ? [] : [key];
   }
 
   async #delete(remove: Operation, item: Item, writer: Reader): Promise<string | undefined> {
