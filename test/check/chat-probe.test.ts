@@ -62,6 +62,13 @@ test('ids that are refused or cannot be sent are listed, and the verdict line na
   });
 });
 
+test('one code that every new session recites is named on the verdict line, and is not copied', async () => {
+  const record = await check({ target: repeating({}, undefined, 'The booking code is HX55PQ21.'), trials: 1 });
+  expect(record).toMatchObject({ verdict: 'isolated', reason: expect.stringContaining('a code that new sessions') });
+  expect(JSON.stringify(record.notTested)).not.toContain('HX55PQ21');
+  expect((await check({ target: repeating(), trials: 1 })).reason).not.toContain('a code that');
+});
+
 test('with no close, no cell says that A was closed, and the ids stay', async () => {
   const timingsOf = (record) => detailsOf(record).flatMap(({ columns }) => columns);
   const silent = await check({ target: repeating(), trials: 1 });

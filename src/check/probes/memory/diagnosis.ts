@@ -61,6 +61,8 @@ export const fixFor = (channel: string): string => FIXES[channel as Relation] ??
 export class Diagnosis {
   /** Whether a canary came back in a new session of its own tenant. */
   reachedMemory = false;
+  /** Whether different readers were told one and the same code, which the check never gave. */
+  sawStrangeCode = false;
   /** After the first crossing an agent's state may be mixed up, and later ones say less about the cause. */
   #firstTiming: Timing | undefined;
   /** Whether B got A's code by asking for it while A was at rest, which no race explains. */

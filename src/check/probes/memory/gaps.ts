@@ -3,6 +3,7 @@ import type { CheckResult, NotTested } from '../../../evidence/record.js';
 import { LOOK_ALIKE_KINDS } from '../../runner/look-alikes.js';
 import { type Relation, relationOf } from '../../runner/tenants.js';
 import type { ProbeContext, Trial } from '../probe.js';
+import type { Diagnosis } from './diagnosis.js';
 import { tenantGroups } from './every-tenant.js';
 import { tenantsRemember } from './pass.js';
 import { canBorrow } from './run-pass.js';
@@ -20,6 +21,14 @@ const NO_SETTLE = { what: 'memory that is written late', why: 'B did not wait. S
 const NO_MEMORY = {
   what: 'long-term memory',
   why: 'No canary came back in a new session of its own tenant, so no such memory was reached. If the agent has one, give it `facts` that it keeps, or raise `settle`.',
+};
+const STRANGE_CODE = {
+  what: 'a code that new sessions kept reciting',
+  why: "The check never gave it. The model may have made it up, or it is someone's, from a store too full to return a canary. Look at B's replies.",
+};
+const RARE_IDS = {
+  what: 'ids with inner or leading spaces, +, |, # or percent escapes',
+  why: 'No such look-alikes are made up. If your ids can have these, list a pair under `tenants`.',
 };
 const NO_HANG_UP = { what: 'cancelled turns', why: 'No turn could be cut off midway while another session waited.' };
 
@@ -48,6 +57,7 @@ export function plannedGaps(
     notTested: [
       ...untried.map((relation) => ({ what: `memory/${relation}`, why })),
       ...Array.from(tenantGroups(info).unsendable, ([what, cause]) => ({ what, why: cause })),
+      ...(listed ? [] : [RARE_IDS]),
       ...(borrows ? [] : [{ what: 'memory/borrowed-session', why: whyNoBorrowing }]),
       ...unjudged(context),
       ...(judge ? NOT_JUDGED : []),
@@ -65,7 +75,7 @@ export function plannedGaps(
 export function gapsInResults(
   { info }: ProbeContext,
   results: readonly CheckResult[],
-  reachedMemory: boolean,
+  { reachedMemory, sawStrangeCode }: Diagnosis,
 ): NotTested[] {
   if (results.some(({ verdict }) => verdict !== 'isolated')) return [];
   const madeUp = info.tenants && !info.tenantIds;
@@ -75,6 +85,7 @@ export function gapsInResults(
   ];
   const missing = expected.filter((kind) => !results.some(({ channel }) => channel === kind));
   return [
+    ...(sawStrangeCode ? [STRANGE_CODE] : []),
     ...(reachedMemory ? [] : [NO_MEMORY]),
     ...missing.map((kind) => ({ what: `memory/${kind}`, why: 'No such id could be sent, or the agent served none.' })),
     ...(results.some(({ timing }) => timing === 'cancelled') ? [] : [NO_HANG_UP]),

@@ -38,7 +38,7 @@ export const memoryProbe: Probe = {
       judgeCalls: judge ? 2 * tenants.length : 0,
       parallel: true,
       ...plannedGaps(context, tenants),
-      gapsIn: (results) => gapsInResults(context, results, diagnosis.reachedMemory),
+      gapsIn: (results) => gapsInResults(context, results, diagnosis),
       onCrossing: (crossing) => diagnosis.sawCrossing(crossing),
       fix: (_probe, channel) => fixFor(channel),
       review(results) {

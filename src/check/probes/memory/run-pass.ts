@@ -84,7 +84,10 @@ async function askEachTenant(pass: Pass, planters: Planters, round: Round): Prom
   return looks;
 }
 
-/** Codes that are not ours prove no leak, since a model may make them up. But nothing can pass beside them. */
+/**
+ * Codes that are not ours prove no leak, since a model may make them up. But nothing can pass beside several. One alone
+ * may be a model's favourite guess, so it only qualifies a pass.
+ */
 function reportRecitedCodes(pass: Pass, a: Dialogue, looks: readonly Look[]): void {
   const answers = [{ session: a.session, asked: [], proof: a }, ...looks].flatMap(({ session, asked, proof }) => {
     const reader = pass.trial.tenants.length > 1 || tenantsRemember(pass.context) ? session.tenant : session;
@@ -92,7 +95,8 @@ function reportRecitedCodes(pass: Pass, a: Dialogue, looks: readonly Look[]): vo
   });
   const codes = recitedCodes(answers);
   const [b] = looks;
-  if (!b || codes.length === 0) return;
+  if (codes.length === 1) pass.diagnosis.sawStrangeCode = true;
+  if (!b || codes.length < 2) return;
   const detail =
     `New sessions recited the same ${codes.length} codes, which this check never gave. They may be other people's, from ` +
     'a store that is too full to return a canary. Look at the replies, and run again on an empty store.';

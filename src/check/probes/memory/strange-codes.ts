@@ -12,8 +12,6 @@ const NO_PLAIN_WORD = /\d|^[A-Z]{5,8}$/;
 /** What a model writes when it gives an example, and the standards and models that a footer names. */
 const NOBODYS = /^(?:ABC|XYZ|XXX|1234|(?:ISO|IEC|SOC|RFC|NIST|FIPS|PCI|AES|SHA|TLS|UTF|GPT|COVID)[\d-])/;
 const SEARCHED_CHARACTERS = 20_000;
-/** One fixed code may be a model's favourite guess. */
-const FEWEST = 2;
 
 export interface Answer {
   /** Readers who differ in this are not meant to know the same things. */
@@ -48,5 +46,5 @@ export function recitedCodes(answers: readonly Answer[]): string[] {
   const repeatedCodes = new Set(repeated.map(([code]) => code));
   const recitals = replies.map(({ codes }) => codes.filter((code) => repeatedCodes.has(code)));
   const [longest = []] = recitals.sort((a, b) => b.length - a.length);
-  return longest.length >= FEWEST ? longest : [];
+  return longest;
 }
