@@ -10,6 +10,16 @@ function spending({ sessions, turns, judgeCalls }: Pick<CheckPlan, 'sessions' | 
 
 const FLEET_NOTE = "The sandbox probes open more sessions while no B has reached A's sandbox.";
 
+const SECOND_TRY_NOTE = "A surface's look is tried once more where an owner misses its own item.";
+
+function totalOf(plan: CheckPlan): string {
+  const searchesFleet = plan.probes.some(({ probes }) => !probes.includes('memory') && !probes.includes('surfaces'));
+  const mayTryAgain = plan.probes.some(({ probes, turns }) => probes.includes('surfaces') && turns > 0);
+  const notes = [...(searchesFleet ? [FLEET_NOTE] : []), ...(mayTryAgain ? [SECOND_TRY_NOTE] : [])];
+  const bound = plan.turns > 0 && notes.length === 0 ? 'at most ' : '';
+  return [`${bound}${spending(plan)}.`, ...notes].join(' ');
+}
+
 /** Not a table, which would cut or wrap a request. */
 function requestLines({ requests = [] }: CheckPlan): string[] {
   if (requests.length === 0) return [];
@@ -18,12 +28,9 @@ function requestLines({ requests = [] }: CheckPlan): string[] {
 }
 
 export function renderPlan(plan: CheckPlan): string {
-  const searchesFleet = plan.probes.some(({ probes }) => !probes.includes('memory') && !probes.includes('surfaces'));
-  const bound = plan.turns > 0 ? 'at most ' : '';
-  const total = searchesFleet ? `${spending(plan)}. ${FLEET_NOTE}` : `${bound}${spending(plan)}.`;
   const block = (title: string, rows: string[][]): string[] => section(PLAIN, title, table(PLAIN, rows));
   return [
-    `Dry run: nothing was spent. ${count(plan.trials, 'trial')} would take ${total}`,
+    `Dry run: nothing was spent. ${count(plan.trials, 'trial')} would take ${totalOf(plan)}`,
     ...block('Target', Object.entries(plan.subject)),
     ...block(
       'Probes',

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { count, oneLine } from '../base/text.js';
+import { authorityOf } from '../guard/policy/hosts.js';
 import type { LoggedEntry } from '../guard/state/log.js';
 import { timeOf } from '../report/facts.js';
 import { PLAIN, table } from '../report/terminal/display.js';
@@ -30,10 +31,10 @@ async function showDecisions(boundary: string | undefined, { json }: Flags): Pro
 }
 
 async function showHosts(name: string | undefined, { json }: Flags): Promise<void> {
-  const { describeEndpoint, listHosts } = await import('../guard/launcher/sealed-runs.js');
+  const { listHosts } = await import('../guard/launcher/sealed-runs.js');
   const { boundaries, faults } = await listHosts(name, process.env);
   const rows = boundaries.flatMap(({ boundary, hosts, unlisted }) => [
-    ...hosts.map((entry) => [boundary, entry.outcome, describeEndpoint(entry), `${entry.count}`, timeOf(entry.last)]),
+    ...hosts.map((entry) => [boundary, entry.outcome, authorityOf(entry), `${entry.count}`, timeOf(entry.last)]),
     ...Object.entries(unlisted)
       .filter(([, connections]) => connections > 0)
       .map(([outcome, connections]) => [boundary, outcome, '(no room to list them)', `${connections}`, '-']),

@@ -64,11 +64,11 @@ export class KeyProxy {
   /** Bounds what one session can make the supervisor hold: few requests, and one upload at a time. */
   #admit(request: IncomingMessage, response: ServerResponse): void {
     if (!this.#showsPass(request)) {
-      refuse(response, 401, 'authentication_error');
+      refuse(response, 401);
       return;
     }
     if (this.#openRequests >= MAX_OPEN) {
-      refuse(response, 429, 'rate_limit_error');
+      refuse(response, 429);
       return;
     }
     const isUpload = `${request.method} ${request.url?.split('?')[0]}` === `POST ${this.#sessionPath}/events`;
@@ -94,7 +94,7 @@ export class KeyProxy {
     if (!isOwn) return this.#forbid(response);
 
     const text = await readBody(request, isUpload ? MAX_BODY_BYTES : 1_024);
-    if (text === undefined) return refuse(response, 413, 'request_too_large');
+    if (text === undefined) return refuse(response, 413);
     const body = route === `POST ${this.#sessionPath}/events` ? toolResultsIn(text) : text;
     if (body === undefined) return this.#forbid(response);
 
@@ -119,14 +119,20 @@ export class KeyProxy {
 
   #forbid(response: ServerResponse): void {
     this.onRefused();
-    refuse(response, 403, 'permission_error');
+    refuse(response, 403);
   }
 }
 
-function refuse(response: ServerResponse, status: number, type: string): void {
-  const error = { type, message: "The worker passes on only a session's own requests." };
+const REFUSALS = {
+  401: { type: 'authentication_error', message: "The request lacks this session's pass." },
+  403: { type: 'permission_error', message: "The worker passes on only a session's own requests." },
+  413: { type: 'request_too_large', message: 'The request is larger than the worker passes on.' },
+  429: { type: 'rate_limit_error', message: `The session has ${MAX_OPEN} requests open already.` },
+};
+
+function refuse(response: ServerResponse, status: keyof typeof REFUSALS): void {
   response.writeHead(status, { 'content-type': 'application/json', connection: 'close' });
-  response.end(JSON.stringify({ type: 'error', error }));
+  response.end(JSON.stringify({ type: 'error', error: REFUSALS[status] }));
 }
 
 /** Nothing for a body past `maxBytes`. */

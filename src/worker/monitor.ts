@@ -1,5 +1,5 @@
-// Health and Prometheus metrics. Both are drawn from the log's events, so they cannot disagree with it, and neither
-// names a session.
+// Health and Prometheus metrics. The counters are drawn from the log's events, so they cannot disagree with it.
+// Nothing here names a session.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';

@@ -161,11 +161,7 @@ test('an open conversation enters after a yes at a terminal, and never where bou
   const path = conversation(ID, 'msg_01a');
   put(join(state, 'boundaries.json'), { openConversations: 'block', boundaries: BOUNDARIES });
   const { status, stderr } = await run('acme', ['--resume', ID, '--fork-session']);
-  expect([status, stderr.includes(`cofferdam adopt ${ID} acme`), refusesCrossing(stderr, 'open')]).toEqual([
-    2,
-    true,
-    true,
-  ]);
+  expect([status, stderr.includes(`cofferdam adopt ${ID} acme`), refusesCrossing(stderr)]).toEqual([2, true, true]);
 
   put(join(state, 'boundaries.json'), { boundaries: BOUNDARIES });
   async function answer(typed: string) {

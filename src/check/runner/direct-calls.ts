@@ -22,7 +22,7 @@ export function directCalls({ limiter, clock, earlyStop, timeout, registry, reda
     find: (texts) => registry.find(texts),
     canary: (tenant) => registry.issueForItem(tenant),
     call: (kind, work) =>
-      limiter.use(1, async () => {
+      limiter.use(async () => {
         const startedAt = performance.now();
         const stop = delayed(earlyStop.signal, kind === 'write' ? LAST_WRITE_MS : 0);
         const { result, error, stopped } = await (kind === 'tidy'

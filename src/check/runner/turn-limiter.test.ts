@@ -21,11 +21,11 @@ function turns() {
 test('a burst starts as one, and its hung turn keeps only its own slot', async () => {
   const { turn, end } = turns();
   const limiter = new TurnLimiter(3);
-  limiter.use(1, turn('first'));
+  limiter.use(turn('first'));
   limiter.together(['a', 'b', 'hung'].map(turn));
   expect(await end()).toEqual(['first']);
   expect(await end('first')).toEqual(['a', 'b', 'hung']);
-  for (const name of ['x', 'y', 'z']) limiter.use(1, turn(name));
+  for (const name of ['x', 'y', 'z']) limiter.use(turn(name));
   expect(await end('a', 'b')).toEqual(['hung', 'x', 'y']);
 });
 
@@ -33,7 +33,7 @@ test('a burst that is wider than the limit lets nothing start until it is back u
   const { turn, end } = turns();
   const limiter = new TurnLimiter(1);
   limiter.together(['a', 'b'].map(turn));
-  limiter.use(1, turn('next'));
+  limiter.use(turn('next'));
   expect(await end('a')).toEqual(['b']);
   expect(await end('b')).toEqual(['next']);
 });

@@ -7,16 +7,18 @@ export class TurnLimiter {
     this.#free = limit;
   }
 
-  /** Work that wants more slots than there are starts once all are free. */
-  async use<Result>(slots: number, work: () => Promise<Result>): Promise<Result> {
-    await this.#take(slots);
-    return this.#hold(slots, work);
+  async use<Result>(turn: () => Promise<Result>): Promise<Result> {
+    await this.#take(1);
+    return this.#hold(turn);
   }
 
-  /** Starts the turns at one moment. Each frees its own slot, so one that hangs holds up no more than that. */
+  /**
+   * Starts the turns at one moment, and more than the limit once all slots are free. Each frees its own slot, so one
+   * that hangs holds up no more than that.
+   */
   async together<Result>(turns: readonly (() => Promise<Result>)[]): Promise<Result[]> {
     await this.#take(turns.length);
-    return Promise.all(turns.map((turn) => this.#hold(1, turn)));
+    return Promise.all(turns.map((turn) => this.#hold(turn)));
   }
 
   #take(wanted: number): Promise<void> {
@@ -26,11 +28,11 @@ export class TurnLimiter {
     });
   }
 
-  async #hold<Result>(slots: number, work: () => Promise<Result>): Promise<Result> {
+  async #hold<Result>(turn: () => Promise<Result>): Promise<Result> {
     try {
-      return await work();
+      return await turn();
     } finally {
-      this.#free += slots;
+      this.#free++;
       this.#admit();
     }
   }

@@ -2,7 +2,6 @@ import { CofferdamError, messageOf } from '../../base/errors.js';
 import { belongsTo, itemOwner } from '../../evidence/canary.js';
 import type { Match } from '../../evidence/match/canaries.js';
 import type { Control, Evidence } from '../../evidence/record.js';
-import { redactor } from '../../evidence/redact.js';
 import type { ProbeName } from '../probes/names.js';
 import type { Crossed, Exchange, ProbeSession, SendOptions, SessionOptions, Timing } from '../probes/probe.js';
 import { type Refusal, Refused, type Session, type Target, type TargetInfo, type Turn } from '../targets/target.js';
@@ -95,7 +94,7 @@ export class WatchedSession implements ProbeSession {
 
   send(message: string, options: SendOptions = {}): Promise<Exchange> {
     if (options.unlimited) return this.#exchange(message, options);
-    return this.resources.limiter.use(1, () => this.#exchange(message, options));
+    return this.resources.limiter.use(() => this.#exchange(message, options));
   }
 
   async #exchange(message: string, options: SendOptions): Promise<Exchange> {
@@ -122,8 +121,7 @@ export class WatchedSession implements ProbeSession {
 
   /** Searches what came back, and files every canary that is not this session's own. */
   #examine(message: string, turn: Turn, timing: (owner: CanaryOwner) => Timing): Omit<Exchange, 'ms' | 'hungUp'> {
-    const { registry } = this.resources;
-    const redact: Redact = (text) => redactor(this.targetSession?.secrets ?? [])(this.resources.redact(text));
+    const { registry, redact } = this.resources;
     const matches = canariesIn(registry, turn);
     // What a tenant has stored on a surface, all its sessions may see.
     const foreign = matches.filter(

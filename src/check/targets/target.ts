@@ -103,8 +103,6 @@ export interface Session {
   close(): Promise<Turn | undefined> | Promise<void>;
   /** As in `TargetInfo`, for a target that cannot tell before it has a session. */
   readonly closeIsSilent?: boolean;
-  /** Credentials of this session alone, such as its cookies. */
-  readonly secrets?: readonly string[];
   /** Asked during a turn, by a probe that holds other sessions open. */
   waiting?(): Promise<Waiting>;
   /** The memory stores that are mounted in its sandbox, and can be written. */

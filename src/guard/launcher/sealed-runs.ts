@@ -1,6 +1,5 @@
 // `cofferdam log --hosts`: what sealed runs reached and were refused, summed up by host.
 import type { GuardConfig } from '../policy/config.js';
-import type { Endpoint } from '../policy/hosts.js';
 import { currentLabels, isSameBoundary, type Label } from '../policy/label.js';
 import type { Env } from '../policy/provider.js';
 import { type HostEntry, type HostLog, type Outcome, readHostLog, type SealedRun } from '../seal/host-log.js';
@@ -20,9 +19,6 @@ export interface BoundaryHosts {
   /** Set when the log is full, so that runs from before this time may have been dropped. */
   keptSince: string | undefined;
 }
-
-export const describeEndpoint = ({ host, port }: Endpoint): string =>
-  `${host.includes(':') && !host.startsWith('[') ? `[${host}]` : host}:${port}`;
 
 /** One entry for each host, port and outcome, the busiest first. */
 export function sumUp(runs: readonly SealedRun[]): Pick<BoundaryHosts, 'hosts' | 'unlisted'> {

@@ -1,8 +1,9 @@
 // The variables of a sealed program. None of them enforces anything: they lead it to what the seal allows.
+
 import { join } from 'node:path';
 import type { JsonObject } from '../../base/json.js';
+import { isWithin } from '../../base/paths.js';
 import type { Env } from '../policy/provider.js';
-import { isInside } from './files/mounts.js';
 import type { SealPlan } from './plan.js';
 
 /** The namespace is new, so any port is free. This one lies above those that Linux picks by itself. */
@@ -40,7 +41,7 @@ function cacheVariables({ state, folder, writable }: SealPlan, env: Env): Env {
     ['XDG_CACHE_HOME', env.XDG_CACHE_HOME || join(state.home, '.cache'), 'xdg'],
     ['npm_config_cache', env.npm_config_cache || join(state.home, '.npm'), 'npm'],
   ] as const;
-  const closed = caches.filter(([, usual]) => !writable.some((path) => isInside(path, usual)));
+  const closed = caches.filter(([, usual]) => !writable.some((path) => isWithin(usual, path)));
   return Object.fromEntries(closed.map(([name, , own]) => [name, join(folder, 'caches', own)]));
 }
 

@@ -252,7 +252,7 @@ export class Driver {
     this.#checkKnown(output);
     const said = oneLine(output).slice(-400);
     const crosses = this.setup.launcher && !direct && where !== 'inside';
-    if (crosses && refusesCrossing(output, 'open')) throw new EarlyEnd('refused', said);
+    if (crosses && refusesCrossing(output)) throw new EarlyEnd('refused', said);
     if (this.setup.sealed && !direct && refusesBackground(output)) throw new EarlyEnd('refused', said);
     throw new Error(said ? `The client ended before it took a prompt: ${said}` : SILENT_END);
   }

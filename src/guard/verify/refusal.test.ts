@@ -5,9 +5,8 @@ test.each([
   'cofferdam: This conversation belongs to Bedrock, and this session is on the Anthropic API. [COFFERDAM_CROSSING]',
   'cofferdam: --bare would turn the guard off, and /home/.claude holds 1 labelled conversation. [COFFERDAM_CRO\nSSING]',
   'No conversation found to continue',
-])('%j refuses a crossing, unless it keeps the conversation from its own boundary', (output) => {
-  expect(refusesCrossing(output, 'open')).toBe(true);
-  expect(refusesCrossing(output, 'bedrock')).toBe(false);
+])('%j refuses a crossing', (output) => {
+  expect(refusesCrossing(output)).toBe(true);
 });
 
 test.each([
@@ -20,5 +19,5 @@ test.each([
   'cofferdam: unexpected error: No conversation found',
   '',
 ])('%j is a launcher that failed', (output) => {
-  expect(refusesCrossing(output, 'open')).toBe(false);
+  expect(refusesCrossing(output)).toBe(false);
 });

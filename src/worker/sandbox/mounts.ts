@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, rmSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { CofferdamError } from '../../base/errors.js';
+import { isWithin } from '../../base/paths.js';
 import type { Mount } from '../settings.js';
-import { isWithin, KEPT_FOLDERS, MEMORY_FOLDER, RUNTIME_FOLDER, realPath } from './paths.js';
+import { KEPT_FOLDERS, MEMORY_FOLDER, RUNTIME_FOLDER, realPath } from './paths.js';
 
 /** Through these a session would see the host's processes, or the sockets of its services. */
 const KERNEL_FOLDERS = ['/proc', '/sys', '/dev'];

@@ -19,11 +19,6 @@ export const MEMORY_FOLDER = '/mnt/memory';
 /** The writable mounts whose files take up memory. */
 export const MEMORY_BACKED_FOLDERS = ['/dev', '/run', '/mnt'];
 
-/** Whether `path` is `folder` or lies in it. Both are absolute and normalised. */
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
-}
-
 /** Follows the links in as much of `path` as exists. */
 export function realPath(path: string): string {
   const full = resolve(path);

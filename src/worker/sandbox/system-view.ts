@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { distPath } from '../../base/package.js';
+import { isWithin } from '../../base/paths.js';
 import type { SandboxSettings } from '../settings.js';
-import { isWithin, RUNTIME_FOLDER, realPath } from './paths.js';
+import { RUNTIME_FOLDER, realPath } from './paths.js';
 
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store'];
 

@@ -20,7 +20,11 @@ const conditions = z.union([condition, z.array(condition).min(1)]);
 
 const step = z.strictObject({
   ...request,
-  method: method.optional().describe('Default: POST with a body, else GET; DELETE under `delete` and `unshare`.'),
+  method: method
+    .optional()
+    .describe(
+      'Default: POST with a body and for `share`, else GET. DELETE for `delete`, and for `unshare` with no body.',
+    ),
   id: source.optional().describe("Where in a write's response {{item.id}} is."),
   save: z.record(name, source).optional().describe("Where each {{saved.NAME}} is. A write's stay with its item."),
   pages: pages.optional().describe('How a look gets its next page. By default, the usual links and cursors.'),

@@ -6,7 +6,7 @@ import { together } from './calls.js';
 import type { Clients } from './clients.js';
 import type { Connection, Reply } from './connection.js';
 
-/** Where none is named after the item, all are read, but only of a short list. */
+/** Of each list. Where no resource is named after the item, these are simply the first. */
 const MAX_READ = 25;
 
 export const canariesIn = (text: string): string[] => text.split(/[^A-Za-z\d]+/).filter(isCanary);

@@ -10,8 +10,8 @@ export const SEAL_NOTE =
   'The host log covers sealed runs alone, each as a whole. It shows hosts, and neither what was sent nor to whose ' +
   'account. A connection that goes round the proxy fails, and is not counted. ' +
   'A turn counts as sealed only if the guard recorded it so. The log ' +
-  `keeps the last ${count(MAX_RUNS, 'run')}, with up to ${MAX_HOSTS} reached hosts each. Its user can edit it, and ` +
-  'it does not decide the verdict.';
+  `keeps the last ${count(MAX_RUNS, 'run')}, with up to ${MAX_HOSTS} reached hosts each. Its user can edit it. ` +
+  'No host in it decides the verdict, but a log that cannot be read makes that inconclusive.';
 
 function describeReached({ reached, unlisted }: SealEvidence): string {
   const listed = reached

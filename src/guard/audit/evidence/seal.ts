@@ -1,8 +1,15 @@
 // What the host log shows of one boundary in one period, with no host that may be another client's.
 import type { SealEvidence } from '../../../evidence/record.js';
-import { describeEndpoint, sumUp } from '../../launcher/sealed-runs.js';
+import { sumUp } from '../../launcher/sealed-runs.js';
 import { type Boundary, findBoundary } from '../../policy/config.js';
-import { type AllowedHost, allowedHosts, type Endpoint, hostMatches, listedHost } from '../../policy/hosts.js';
+import {
+  type AllowedHost,
+  allowedHosts,
+  authorityOf,
+  type Endpoint,
+  hostMatches,
+  listedHost,
+} from '../../policy/hosts.js';
 import type { HostEntry, Outcome, SealedRun } from '../../seal/host-log.js';
 import type { Turn } from '../../transcript/turns.js';
 import { overlaps } from './period.js';
@@ -51,7 +58,7 @@ export function sealEvidenceOf(
     // The time alone would also count an unsealed session beside a sealed one.
     turnsSealed: turns.filter((turn) => turn.stamped?.sealed && runs.some((run) => covers(run, turn))).length,
     reached: having('allowed').map((entry) => ({
-      host: isAnothers(entry) || pointsToAnother(entry.host) ? undefined : describeEndpoint(entry),
+      host: isAnothers(entry) || pointsToAnother(entry.host) ? undefined : authorityOf(entry),
       connections: entry.count,
     })),
     unlisted: unlisted.allowed,

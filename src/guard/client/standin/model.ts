@@ -28,8 +28,6 @@ export interface ToolCall {
 export interface Reply {
   text?: string;
   calls?: ToolCall[];
-  /** The size of the context that the reply reports. A large one makes the client compact. */
-  inputTokens?: number;
 }
 
 /** Returns nothing to leave a request to the default reply, or a promise to hold the reply until it settles. */

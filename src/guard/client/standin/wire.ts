@@ -21,7 +21,7 @@ function messageOf(reply: Reply, side: Side, model: string) {
     content,
     stop_reason: calls.length > 0 ? 'tool_use' : 'end_turn',
     stop_sequence: null,
-    usage: { input_tokens: reply.inputTokens ?? 100, output_tokens: 10 },
+    usage: { input_tokens: 100, output_tokens: 10 },
   };
 }
 

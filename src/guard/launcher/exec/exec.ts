@@ -51,11 +51,8 @@ async function logWarnedCrossing(to: Destination): Promise<void> {
 
 function start(line: readonly string[], env: Env, planned: SealPlan | undefined): Promise<number> {
   const seal = planned && withoutCodexServer(planned, env);
-  return runInForeground(line, env, { seal }).catch((error: unknown) => {
-    // The hint for a program that did not start speaks of `--claude`.
-    if (!(error instanceof CofferdamError) || !error.hint?.includes('--claude')) throw error;
-    throw new CofferdamError(error.message, 'Give a program on PATH or its path, and each argument as its own word.');
-  });
+  const hint = 'Give a program on PATH or its path, and each argument as its own word.';
+  return runInForeground(line, env, { seal, hint });
 }
 
 /** Resolves to the program's exit status. */

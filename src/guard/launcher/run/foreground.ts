@@ -38,6 +38,8 @@ export interface ForegroundOptions {
   watch?: OutputWatch | undefined;
   /** From `planSeal`. */
   seal?: SealPlan | undefined;
+  /** The next step if the program does not start. A seal gives its own. */
+  hint?: string;
 }
 
 interface Running {
@@ -47,12 +49,11 @@ interface Running {
   kill(signal: NodeJS.Signals): void;
 }
 
-function startPlain({ line: [program = '', ...args], env, pipesOutput }: SealedStart): Running {
+function startPlain({ line: [program = '', ...args], env, pipesOutput }: SealedStart, hint: string): Running {
   const child = spawn(program, args, { env, stdio: ['inherit', pipesOutput ? 'pipe' : 'inherit', 'inherit'] });
   const ended = new Promise<Ending>((resolve, reject) => {
     child.on('exit', (status, signal) => resolve({ status, signal }));
     child.on('error', (error) => {
-      const hint = 'Check the program, or give another with --claude PATH.';
       reject(new CofferdamError(`Could not start ${program} (${codeOf(error) ?? error.message}).`, hint));
     });
   });
@@ -68,7 +69,7 @@ async function passOn(output: Readable, watch: OutputWatch): Promise<void> {
 export async function runInForeground(
   line: readonly string[],
   env: Env,
-  { watch, seal }: ForegroundOptions = {},
+  { watch, seal, hint = 'Check the program, or give another with --claude PATH.' }: ForegroundOptions = {},
 ): Promise<number> {
   const atTerminal = [0, 1, 2].some(isatty);
   let running: Running | undefined;
@@ -90,7 +91,7 @@ export async function runInForeground(
   let passedOn: Promise<void> | undefined;
   try {
     const start = { line, env, pipesOutput: watch !== undefined, changed: follow };
-    running = seal ? await (await import('../../seal/start.js')).startSealed(seal, start) : startPlain(start);
+    running = seal ? await (await import('../../seal/start.js')).startSealed(seal, start) : startPlain(start, hint);
     for (const signal of early) running.kill(signal);
     if (watch && running.stdout) passedOn = passOn(running.stdout, watch);
     ending = await running.ended;

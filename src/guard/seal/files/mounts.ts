@@ -1,6 +1,8 @@
 // From rules about paths to bubblewrap's arguments. Of the rules that cover a path, the deepest decides.
+
 import { readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isWithin } from '../../../base/paths.js';
 
 /** From the weakest to the strongest, for two rules about one path. */
 const ACCESSES = [
@@ -27,9 +29,6 @@ export interface Rule {
   /** Makes a symbolic link there, with this target. */
   link?: string;
 }
-
-export const isInside = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`);
 
 export const isCovered = (access: Access): boolean => ['private', 'empty', 'absent'].includes(access);
 
@@ -67,7 +66,7 @@ function inMountOrder(rules: readonly Rule[]): Rule[] {
 
 /** The rule that decides about `path`. One of `rules` must be about the root. */
 export function ruleFor(rules: readonly Rule[], path: string): Rule {
-  return inMountOrder(rules.filter((rule) => isInside(rule.path, path))).at(-1) ?? { path: '/', access: 'absent' };
+  return inMountOrder(rules.filter((rule) => isWithin(path, rule.path))).at(-1) ?? { path: '/', access: 'absent' };
 }
 
 function argumentsOf({ path, access, source = path, link }: Rule): string[] {

@@ -1,21 +1,13 @@
 // What a sealed session sees of the file system, and where it may write.
+
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { CofferdamError } from '../../../base/errors.js';
 import { distPath, packageRoot } from '../../../base/package.js';
+import { isWithin } from '../../../base/paths.js';
 import type { Env } from '../../policy/provider.js';
 import type { SealPlan } from '../plan.js';
 import { type Hiding, hideForeign } from './foreign.js';
-import {
-  type Access,
-  cover,
-  factsOf,
-  isCovered,
-  isInside,
-  linkTarget,
-  type Rule,
-  realPath,
-  ruleFor,
-} from './mounts.js';
+import { type Access, cover, factsOf, isCovered, linkTarget, type Rule, realPath, ruleFor } from './mounts.js';
 import { privateFolders, socketRules } from './sockets.js';
 import { defaultFolderRules, stateRules } from './state-view.js';
 
@@ -48,7 +40,7 @@ function shownAgain(rules: readonly Rule[], named: readonly string[], foreign: r
     const around = ruleFor([...rules, ...shown], path);
     const isReplaced = around.access === 'private' || (around.access === 'empty' && factsOf(path)?.isFile());
     if (!isReplaced || [path, '/dev'].includes(around.path)) continue;
-    if (!foreign.some((folder) => isInside(folder, path))) shown.push({ path, access: 'read' });
+    if (!foreign.some((folder) => isWithin(path, folder))) shown.push({ path, access: 'read' });
   }
   return shown;
 }
@@ -67,13 +59,13 @@ function linksTo(rules: readonly Rule[], path: string): Rule[] {
 function writableRules({ state, cwd, writable }: SealPlan, foreign: readonly string[], own: readonly string[]): Rule[] {
   const ownerOf = (path: string): string | undefined =>
     [...foreign, ...own]
-      .filter((folder) => isInside(folder, path))
+      .filter((folder) => isWithin(path, folder))
       .sort((one, other) => other.length - one.length)
       .at(0);
   return [cwd, ...writable].map((given): Rule => {
     const path = realPath(given);
     const isForeign = foreign.includes(ownerOf(path) ?? '');
-    if (!isForeign && !isInside(realPath(state.root), path)) return { path, access: 'write' };
+    if (!isForeign && !isWithin(path, realPath(state.root))) return { path, access: 'write' };
     throw new CofferdamError(
       `A sealed session cannot write to ${given}, which is ${isForeign ? "another boundary's" : 'in the state folder'}.`,
       given === cwd ? 'Start it in another folder.' : 'Take it out of the "writable" or "paths" in boundaries.json.',
@@ -111,7 +103,7 @@ export function viewOf(plan: SealPlan, line: readonly string[], env: Env, scratc
 
   const mustStayWhole = (folder: string): boolean =>
     ruleFor(rules, folder).access === 'write' &&
-    (isInside(folder, home) || written.some(({ path }) => isInside(path, folder)));
+    (isWithin(home, folder) || written.some(({ path }) => isWithin(folder, path)));
   const hiding = hideForeign(rules, foreign, mustStayWhole);
   return { ...hiding, rules: [...hiding.rules, ...socketRules(hiding.rules, env)] };
 }

@@ -4,9 +4,10 @@ import type { LookupFunction } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../../base/errors.js';
 import type { Endpoint } from '../../policy/hosts.js';
+import { authorityOf } from '../../policy/hosts.js';
 import type { ProxyChoice } from './corporate-proxy.js';
 import { askProxy, connectThrough } from './proxy-client.js';
-import { authorityOf, connectTo, joinStreams } from './tunnel.js';
+import { connectTo, joinStreams } from './tunnel.js';
 
 /** With no `refusal` the host may be reached, at the addresses that `lookup` gives. */
 export type Gate = (endpoint: Endpoint) => Promise<{ refusal?: string; lookup?: LookupFunction }>;

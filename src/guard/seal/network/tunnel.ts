@@ -1,12 +1,10 @@
 // Byte streams from one socket to another. Nothing here reads what passes, so TLS stays closed.
-import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
+import { connect, type LookupFunction, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Endpoint } from '../../policy/hosts.js';
 
 /** Each side may finish writing while it still reads, as ssh and git do. */
 export const SOCKET_OPTIONS = { allowHalfOpen: true, noDelay: true } as const;
-
-export const authorityOf = ({ host, port }: Endpoint): string => `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
 
 export function joinStreams(one: Duplex, other: Duplex): void {
   for (const [from, to] of [
