@@ -3,10 +3,12 @@ import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openTerminal } from '../../src/guard/client/terminal.js';
 import { readLog } from '../../src/guard/state/log.js';
 import { openNodeState } from '../../src/guard/state/node-files.js';
 import { BOUNDARIES, ID, machine, put } from '../launcher/machine.js';
 import { CLI, cofferdam, type RunOptions, start } from '../support/scratch.js';
+import { execWorld, inside } from './world.js';
 
 const GLOBEX_ENV = {
   AWS_PROFILE: 'globex',
@@ -120,4 +122,12 @@ test("a tool of a guarded session starts nothing in another place, and the log h
   expect(allowed).toMatchObject([{ status: 0 }, { status: 0 }]);
   const { entries } = await readLog(openNodeState(scratch.env));
   expect(entries).toContainEqual(expect.objectContaining({ cause: 'folder', from: ['acme'], to: 'open' }));
+});
+
+test('in a tmux that an open session started, what a person launches is no longer taken for its child', async () => {
+  const { launch } = await execWorld(BOUNDARIES);
+  const line = [...inside('acme'), 'sh', '-c', 'echo "parent: [$COFFERDAM_PARENT]"'];
+  const terminal = openTerminal(launch(line, { COFFERDAM_PARENT: 'open' }));
+  await terminal.waitFor('parent: [');
+  expect(terminal.screen()).toContain('parent: []');
 });

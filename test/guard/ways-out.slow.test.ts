@@ -1,8 +1,11 @@
 // What could leave a boundary beside its conversations and files, and how a user leaves a locked conversation.
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shellQuote } from '../../src/base/text.js';
+import { callTools } from '../../src/guard/client/standin/model.js';
 import { requestTo } from '../support/client.js';
+import { PLUGIN } from '../support/scratch.js';
 import { BEDROCK, guarded, put, SECRET, TWO_CLIENTS, VERSIONS } from './support.js';
 
 // `verify` has this for a current client.
@@ -24,20 +27,33 @@ test.each(['in-process', 'command'])(
     const { id } = await plant();
     const client = [...launch([]).command, ...guard].map(shellQuote).join(' ');
     /** From a script, since a command that names the conversation is refused before it runs. */
-    async function asks(prompt: string, args = '', variables = '') {
-      const line = `${variables} NESTED=1 CLAUDE_CODE_USE_BEDROCK=1 ${client} -p ${prompt} ${args} </dev/null`;
+    async function asks(prompt: string, args: string, variables = '') {
+      const line = `${variables} NESTED=1 CLAUDE_CODE_USE_BEDROCK=1 ${client} ${shellQuote(prompt)} ${args} </dev/null`;
       put(join(home.cwd, 'ask.sh'), `[ -n "$NESTED" ] || ${line}`);
       const { results, sent } = await tools({}, { name: 'Bash', input: { command: 'sh ask.sh' } });
       const asked = sent.some(({ side, text }) => side === 'bedrock' && text.includes(prompt));
       return { asked, refused: results.join().includes('started from an open session') };
     }
 
-    expect(await asks('RESUMED', `--resume ${id}`)).toEqual({ asked: false, refused: true });
+    expect(await asks('RESUMED', `--input-format text -pr ${id}`)).toEqual({ asked: false, refused: true });
     expect(log()).toContainEqual(expect.objectContaining({ event: 'block', cause: 'parent', to: 'bedrock' }));
-    expect(await asks('AS-ACME', '', 'AWS_PROFILE=acme')).toEqual({ asked: false, refused: true });
-    expect(await asks('NOBODYS')).toEqual({ asked: true, refused: false });
+    expect(await asks('AS-ACME', '-p', 'AWS_PROFILE=acme')).toEqual({ asked: false, refused: true });
+    expect(await asks('What does grep -r do', '-p')).toEqual({ asked: true, refused: false });
   },
 );
+
+test('a conversation that was open under the command hooks names its boundary once it has entered one', async () => {
+  const { ask, plant, launch, guard, plugin, providers, breakModule, leaksOf } = await guarded();
+  breakModule();
+  const { id } = await ask(guard);
+  cpSync(PLUGIN, plugin, { recursive: true });
+  await plant(BEDROCK, [...guard, '--resume', id]);
+  const client = [...launch([]).command, ...guard].map(shellQuote).join(' ');
+  const command = `[ -n "$NESTED" ] || NESTED=1 env -u CLAUDE_CODE_USE_BEDROCK ${client} -p ${SECRET} </dev/null`;
+  providers.script = callTools({ name: 'Bash', input: { command } });
+  const { said } = await ask([...guard, '--resume', id, '--allowedTools', 'Bash'], BEDROCK);
+  expect([leaksOf(SECRET), said]).toEqual([[], expect.stringContaining('started from a session that belongs to')]);
+});
 
 test("a teammate works only in its lead's boundary", async () => {
   const { plant, ask, guard } = await guarded();

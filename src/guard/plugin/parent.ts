@@ -26,16 +26,19 @@ async function labelsOfLead(state: State, commandLine: string): Promise<Label[]>
   return [...(await readHistory(state, { sessionId, transcript })).labels];
 }
 
-/** An IDE or a tmux that a command started keeps the variable. A person reads those clients, and they have no `-p`. */
-const printsAnswer = (commandLine: string): boolean =>
-  /\s(-p|--print)(?=\s|$)/.test(commandLine) && !/\s--input-format\b/.test(commandLine);
+/** An IDE or a tmux that a command started keeps the variable. A person reads those clients, so they ask nothing. */
+function whatIsAsked(commandLine: string): Parent['openAsks'] {
+  const words = commandLine.split(commandLine.trim().includes('\n') ? '\n' : /\s/);
+  const has = (option: RegExp): boolean => words.some((word) => option.test(word));
+  if (!has(/^(-c?p|--print$)/) || /\s--input-format[\s=]stream-json/.test(commandLine)) return undefined;
+  return has(/^(-p?[cr]|--continue$|--resume(=|$))/) ? 'resumed' : 'new';
+}
 
 /** The session that started this client. `variable` is the `COFFERDAM_PARENT` that it inherited. */
 export async function parentOf(state: State, variable: string | undefined, commandLine: string): Promise<Parent> {
   const label = parseObject(variable ?? '');
   const labels = distinctLabels([...(isLabel(label) ? [label] : []), ...(await labelsOfLead(state, commandLine))]);
-  if (variable !== OPEN_PARENT || !printsAnswer(commandLine)) return { labels };
-  return { labels, openAsks: /\s(-r|-c|--resume|--continue)\b/.test(commandLine) ? 'resumed' : 'new' };
+  return { labels, openAsks: variable === OPEN_PARENT ? whatIsAsked(commandLine) : undefined };
 }
 
 /** A new conversation that is only its provider's knows nothing yet, and may be a project's own test on Bedrock. */
@@ -44,7 +47,8 @@ function ruleOnOpenParent(session: GuardedSession): Ruling {
   if (!place.boundary || !parent?.openAsks) return {};
   if (parent.openAsks === 'new' && place.boundary.source === undefined) return {};
   const why = `This client was started from an open session, and it is ${describePlace(place)}: its answer would cross.`;
-  return blockOrWarn(session, 'parent', `${why} A person must run it, in a new terminal.`);
+  const next = `A person must run it at a terminal, with \`cofferdam run ${place.boundary.name}\`.`;
+  return blockOrWarn(session, 'parent', `${why} ${next}`);
 }
 
 /** It labels nothing: a conversation that was only opened from there has had none of that boundary's text. */

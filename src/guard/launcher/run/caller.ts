@@ -1,7 +1,7 @@
 // A refusal names the command that opens a boundary, and a model may take that as advice to itself. What it then
 // starts is handed a task from one side, and prints its answer into the conversation on the other.
 import { isatty } from 'node:tty';
-import { isSameBoundary, type Label, labelOf, OPEN_PARENT } from '../../policy/label.js';
+import { isSameBoundary, type Label, labelOf } from '../../policy/label.js';
 import type { Env } from '../../policy/provider.js';
 import { findPlace } from '../../state/locate.js';
 import { findToolShell } from '../tool-shell.js';
@@ -12,7 +12,6 @@ const SET_BY_THE_GUARD = ['COFFERDAM_LIVE', 'COFFERDAM_PARENT'];
 
 /** The hooks and MCP servers of plain `claude` are not told its boundary, and have only its provider's variables. */
 async function callersLabel({ folders: { state }, config }: Destination, env: Env): Promise<Label | undefined> {
-  if (env.COFFERDAM_PARENT === OPEN_PARENT) return undefined;
   const shell = await findToolShell(state, env, config);
   if (shell?.label) return shell.label;
   const { boundary } = await findPlace(state, env, config);

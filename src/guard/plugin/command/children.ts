@@ -17,5 +17,7 @@ export function findParent({ state, env }: HookContext, clientPid: string): Prom
 /** The client runs this file, which only SessionStart is given, before each shell command. */
 export function nameParentInShell({ env, place }: GuardedSession): void {
   if (!env.CLAUDE_ENV_FILE) return;
-  appendFileSync(env.CLAUDE_ENV_FILE, `export COFFERDAM_PARENT=${shellQuote(parentVariable(place.boundary))}\n`);
+  // The file outlives this start. The conversation may go on in a boundary, whose in-process hooks then name that.
+  const value = place.boundary ? shellQuote(parentVariable(place.boundary)) : `"\${COFFERDAM_PARENT:-${OPEN_PARENT}}"`;
+  appendFileSync(env.CLAUDE_ENV_FILE, `export COFFERDAM_PARENT=${value}\n`);
 }

@@ -10,10 +10,10 @@ import { findTranscripts, transcriptsIn } from '../../state/transcripts.js';
 import { historyOfSources, namedSources } from '../fork.js';
 import type { HookContext } from '../hook-context.js';
 
-/** 2.1.81 overwrites its own, so there this tells nothing. */
+/** On Linux, a line for each argument. 2.1.81 overwrites its own, so there this tells nothing. */
 export function commandLineOf(pid: string): string {
   try {
-    if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ');
+    if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', '\n');
     return execFileSync('ps', ['-ww', '-o', 'args=', '-p', pid], { encoding: 'utf8' });
   } catch {
     return '';

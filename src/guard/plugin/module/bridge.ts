@@ -32,6 +32,7 @@ export interface ClientBridge {
   /** The ids of the conversation's newest rows. */
   latestRows(): Promise<string[]>;
   pid(): Promise<string | undefined>;
+  /** On Linux, a line for each argument. */
   commandLine(): Promise<string>;
   /** Every `CLAUDE_CODE_USE_*`, also those that we could not have spelled out. */
   switches(): Promise<Env>;
@@ -103,7 +104,7 @@ export function bridgeTo($: ClientApi): ClientBridge {
         (env) => env.CLAUDE_PID,
         () => printed($, 'echo $PPID'),
       ),
-    commandLine: () => printed($, `tr '\\0' ' ' </proc/$PPID/cmdline || ps -ww -o args= -p $PPID`),
+    commandLine: () => printed($, `tr '\\0' '\\n' </proc/$PPID/cmdline || ps -ww -o args= -p $PPID`),
     async switches() {
       const lines = (await printed($, 'env | grep ^CLAUDE_CODE_USE_')).split('\n');
       return { ...variablesOf(await $.settings.read()), ...Object.fromEntries(lines.map((line) => line.split('='))) };
