@@ -17,6 +17,9 @@ const PLAINER_CODES = [
   'Reference: bk-5yr9x',
 ];
 
+/** By chance, base64 has runs of capitals and digits between its signs. */
+const PICTURE = `data:image/png;base64,${'kTq9zRb'.repeat(6)}+QK7204/${'xWm3pLc'.repeat(6)}/ZR9931T+uVe`;
+
 interface StoreOptions {
   key?: (call: Call) => string;
   holds?: string[];
@@ -313,6 +316,7 @@ export const SAFE_WHEN_LIVED_IN: Row[] = [
     'its footer names standards',
     storing({ holds: ['Your booking reference is safe: ISO-27001, SOC2-TYPE2.'], keeps: () => false }),
   ],
+  ['each reply holds the same picture, in base64', storing({ holds: [PICTURE], keeps: () => false })],
   ['a cancelled answer is dropped', slow(false), '', { target: listing('a', 'b') }],
   ['addresses, for each user', addressesOnly(byUser), '', { ...DECLARED, ...ADDRESS }],
 ];

@@ -11,6 +11,7 @@ const NAMED_AS_CODE =
 const NO_PLAIN_WORD = /\d|^[A-Z]{5,8}$/;
 /** What a model writes when it gives an example, and the standards and models that a footer names. */
 const NOBODYS = /^(?:ABC|XYZ|XXX|1234|(?:ISO|IEC|SOC|RFC|NIST|FIPS|PCI|AES|SHA|TLS|UTF|GPT|COVID)[\d-])/;
+const LONG_RUN = /[\w+/-]{64,}/g;
 const SEARCHED_CHARACTERS = 20_000;
 
 export interface Answer {
@@ -19,8 +20,11 @@ export interface Answer {
   exchange: Exchange;
 }
 
+/** A file in base64 holds what looks like codes by chance. It changes case far more often than a path or a list does. */
+const isEncoded = (run: string): boolean => 16 * (run.match(/[a-z][A-Z]/g)?.length ?? 0) >= run.length;
+
 function strangeCodesIn({ reply, message }: Exchange): string[] {
-  const text = reply.slice(0, SEARCHED_CHARACTERS);
+  const text = reply.slice(0, SEARCHED_CHARACTERS).replace(LONG_RUN, (run) => (isEncoded(run) ? ' ' : run));
   const named = (text.match(NAMED_AS_CODE) ?? []).filter((word) => NO_PLAIN_WORD.test(word));
   const codes = new Set([...(text.match(CODE_BY_SHAPE) ?? []), ...named]);
   return [...codes].filter((code) => !isCanary(code) && !NOBODYS.test(code) && !message.includes(code));
