@@ -15,9 +15,7 @@ export function oneLine(text: string): string {
 
 /** `1 session`, `2,000 sessions`. */
 export function count(amount: number, one: string, many = `${one}s`): string {
-  // The first use of a locale takes half as long as starting Node.
-  const figure = Number.isInteger(amount) && amount < 1000 ? amount : amount.toLocaleString('en-US');
-  return `${figure} ${amount === 1 ? one : many}`;
+  return `${amount.toLocaleString('en-US')} ${amount === 1 ? one : many}`;
 }
 
 /** One word for a POSIX shell, whatever it holds. */
