@@ -3,8 +3,7 @@ import { request as httpRequest, type RequestOptions } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { isIP, type Socket } from 'node:net';
 import { unescape as decoded } from 'node:querystring';
-import type { Endpoint } from '../../policy/hosts.js';
-import { authorityOf } from '../../policy/hosts.js';
+import { authorityOf, type Endpoint } from '../../policy/hosts.js';
 
 /** A request to a proxy, with the password that its URL holds. */
 export function askProxy(proxy: URL, { headers, ...options }: RequestOptions): ReturnType<typeof httpRequest> {

@@ -3,8 +3,7 @@ import { createServer, type IncomingMessage, request, type Server, type ServerRe
 import type { LookupFunction } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../../base/errors.js';
-import type { Endpoint } from '../../policy/hosts.js';
-import { authorityOf } from '../../policy/hosts.js';
+import { authorityOf, type Endpoint } from '../../policy/hosts.js';
 import type { ProxyChoice } from './corporate-proxy.js';
 import { askProxy, connectThrough } from './proxy-client.js';
 import { connectTo, joinStreams } from './tunnel.js';
