@@ -4,13 +4,12 @@ import { cpSync, existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runHeadless } from '../../src/guard/client/headless.js';
-import { openSession } from '../../src/guard/client/session.js';
 import { callTools } from '../../src/guard/client/standin/model.js';
 import { BEDROCK, requestTo } from '../support/client.js';
 import { needs } from '../support/host.js';
 import { CLIENTS, ROOT } from '../support/scratch.js';
 import { BOUNDARIES, ID, json, put, text } from './machine.js';
-import { realClient } from './real-client.js';
+import { openInShell, realClient, suspendResumeAndExit } from './real-client.js';
 
 const SECRET = 'the merger closes on Friday';
 
@@ -85,20 +84,11 @@ describe.each(['2.1.358', '2.1.81'] as const)('on %s', (version) => {
       env: { API_KEY: 'made-up' },
     };
     put(state, { ...json(state), mcpServers: { server } });
-    const { command, args, ...rest } = viaCofferdam(['run', 'bedrock']);
-    const shell = openSession({ ...rest, command: ['bash', '--norc'], args: [] });
-    shell.write(`${[...command, ...args].join(' ')}\r`);
+    const shell = openInShell(viaCofferdam(['run', 'bedrock']));
     await shell.send(SECRET);
     expect((await requestTo(providers, (sent) => sent.text.includes(SECRET))).side).toBe('bedrock');
     await expect.poll(() => existsSync(seen) && text(seen), { timeout: 60_000 }).toBe('made-up too\n');
-    shell.write('\x1a');
-    await shell.waitFor('Stopped');
-    shell.write('clear; fg; echo "status $?"\r');
-    await shell.waitFor((screen) => !screen.includes('Stopped') && shell.input() !== undefined, 'the client again');
-    // After `clear` the client redraws only part of its box, which `submit` needs whole.
-    shell.write('/exit ');
-    await shell.waitFor('/exit');
-    shell.write('\r');
+    await suspendResumeAndExit(shell);
     await shell.waitFor('status 0');
   });
 });
