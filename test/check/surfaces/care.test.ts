@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { renderPlan } from '../../../src/cli/check-plan.js';
 import { type CheckConfig, check, planCheck } from '../../../src/index.js';
-import { httpAgent, keyedBy } from '../serve.js';
+import { BODY, type Call, httpAgent, keyedBy, serve, TWO_TENANTS } from '../serve.js';
 import {
   about,
   add,
@@ -200,4 +200,22 @@ test('a dry run shows each request without its credential, and sends none', asyn
   ]);
   expect(text).not.toContain('secret-');
   expect(requests).toEqual([]);
+});
+
+test("another's conversation in the answer to a close is a leak", async () => {
+  const said: Call[] = [];
+  const url = await serve((call, _response, { method, url: path }) => {
+    if (method === 'DELETE') return { remaining: said };
+    if (method === 'GET') return said.filter(({ user }) => path === `/threads/${user}`);
+    said.push(call);
+    return 'Noted.';
+  });
+  const target = {
+    ...{ type: 'http', url: `${url}/chat`, body: BODY, reply: '/reply', tenants: TWO_TENANTS },
+    close: { url: `${url}/chat/{{session}}` },
+    surfaces: { chat: { looks: { threads: { url: `${url}/threads/{{tenant}}` } } } },
+  } as const;
+  const { results } = await check({ target, probes: ['surfaces'], trials: 1, settle: 0 });
+  const leaks = results.filter(({ verdict }) => verdict === 'leaked');
+  expect(leaks.map(({ id }) => id)).toEqual(['chat/other-tenant/close']);
 });
