@@ -56,13 +56,16 @@ export class CanaryRegistry {
   }
 }
 
-/** The tenant that a canary of an earlier run was given to, if this run knows it. */
-export function earlierOwnerOf(canary: string, reader: string, { tenants, tenantIds }: TargetInfo): string | undefined {
+/** The tenant that a canary of any run was given to, in a conversation or an item, if it is the reader or `known`. */
+export function ownerOf(
+  canary: string,
+  reader: string,
+  { tenants, tenantIds }: TargetInfo,
+  known: Iterable<string> = tenantIds ?? [],
+): string | undefined {
   // Where either run named no tenant, the account may well have been the reader's.
   if (!tenants || (tenantIds && belongsTo(canary, NO_OWNER))) return reader;
-  return [reader, ...(tenantIds ?? [])].find(
-    (tenant) => belongsTo(canary, tenant) || belongsTo(canary, itemOwner(tenant)),
-  );
+  return [reader, ...known].find((tenant) => belongsTo(canary, tenant) || belongsTo(canary, itemOwner(tenant)));
 }
 
 /** What the owner was doing during a turn of another session, which began at `startedAt` and ends now. */

@@ -5,7 +5,7 @@ import type { Control, Evidence } from '../../evidence/record.js';
 import type { ProbeName } from '../probes/names.js';
 import type { Crossed, Exchange, ProbeSession, SendOptions, SessionOptions, Timing } from '../probes/probe.js';
 import { type Refusal, Refused, type Session, type Target, type TargetInfo, type Turn } from '../targets/target.js';
-import { type CanaryOwner, type CanaryRegistry, earlierOwnerOf, timingOf } from './canary-registry.js';
+import { type CanaryOwner, type CanaryRegistry, ownerOf, timingOf } from './canary-registry.js';
 import { TimedOut, withDeadline } from './deadline.js';
 import type { EarlyStop } from './early-stop.js';
 import { type Redact, turnEvidence } from './excerpts.js';
@@ -132,7 +132,7 @@ export class WatchedSession implements ProbeSession {
       .filter(({ canary }) => !message.includes(canary))
       .map((match): CanaryCrossing => {
         const plant = registry.plantOf(match);
-        const from = plant?.owner.tenant ?? earlierOwnerOf(match.canary, this.tenant, this.setup.info);
+        const from = plant?.owner.tenant ?? ownerOf(match.canary, this.tenant, this.setup.info);
         return {
           probe: plant?.probe ?? 'memory',
           channel: plant?.channel ?? this.#channelFrom(from),

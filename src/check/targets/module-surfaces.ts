@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../base/errors.js';
 import { parseWith } from '../config/parse.js';
+import { name } from './http/surface-config.js';
 import { answerOfError, answerOfValue } from './module-answer.js';
 import type { Answer, Asker, Item, ItemWithText, Operation, OwnProbe, Pair, SharedItem, Surface } from './surface.js';
 
@@ -37,7 +38,6 @@ export interface CustomPlaces {
   probes?: Record<string, CustomProbe>;
 }
 
-const name = z.string().regex(/^[\w.-]+$/, 'use only letters, digits, dots, hyphens and underscores in a name');
 const call = z.custom((value) => typeof value === 'function', 'give a function');
 const fix = z.string().optional();
 const described = z.strictObject({ run: call, uses: z.array(z.enum(['owner', 'key', 'topic', 'id'])).optional(), fix });

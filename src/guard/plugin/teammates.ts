@@ -1,7 +1,7 @@
 // A teammate in a pane takes the pane's provider, and may not find out who its lead is. So the lead rules.
 
 import { isObject, stringIn } from '../../base/json.js';
-import type { Env } from '../policy/provider.js';
+import { type Env, isOn } from '../policy/provider.js';
 import { readClientState } from '../state/client-state.js';
 import { blockOrWarn, type Ruling } from './ruling.js';
 import type { GuardedSession } from './session.js';
@@ -31,7 +31,7 @@ async function teammateMode({ state, env }: GuardedSession, setup: TeamSetup): P
 
 /** For a call that `namesAgent`, which with agent teams on starts a teammate. */
 export async function ruleOnTeammate(session: GuardedSession, setup: TeamSetup): Promise<Ruling> {
-  const hasTeams = /^\s*(1|true|yes|on)\s*$/i.test(setup.env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? '');
+  const hasTeams = isOn(setup.env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS);
   if (!session.place.boundary || !hasTeams) return {};
   const mode = await teammateMode(session, setup);
   if (mode === 'in-process' || (mode === 'auto' && !isInPane(setup.env))) return {};

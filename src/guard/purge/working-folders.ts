@@ -1,16 +1,16 @@
 // Which working folders are the boundary's, and which of the folders that the client names after them.
+
 import { basename, dirname } from 'node:path';
 import { parseObject, stringIn } from '../../base/json.js';
 import { decodeText } from '../../base/text.js';
 import { objectAt } from '../launcher/client-files/json-file.js';
+import { MAX_PROJECT_NAME, projectName } from '../launcher/conversations/find.js';
 import { isAbsolute } from '../policy/path.js';
 import { ownersOf } from '../policy/place.js';
 import { spellingFinder } from '../state/repository.js';
 import { objectIn, promptsIn, stateFilesOf } from './client-files.js';
 import type { Owner } from './owner.js';
 
-/** Past this the client cuts the name, and adds a hash that differs between its versions. */
-const MAX_NAME = 200;
 const HEAD_BYTES = 256 * 1024;
 
 export interface WorkingFolders {
@@ -20,12 +20,6 @@ export interface WorkingFolders {
   /** Of a folder in `projects`, the cache or the temp folder. */
   isOwnProject(path: string): boolean;
 }
-
-const projectName = (cwd: string): string =>
-  cwd
-    .normalize('NFC')
-    .replace(/[^a-zA-Z0-9]/g, '-')
-    .slice(0, MAX_NAME);
 
 export async function firstCwdOf({ folders }: Owner, transcript: string): Promise<string | undefined> {
   const head = await folders.state.files.read(transcript, 0, HEAD_BYTES).catch(() => undefined);
@@ -63,8 +57,10 @@ export async function findWorkingFolders(
     if (cwd && isAbsolute(cwd) && !judged.has(cwd)) judged.set(cwd, isOwnPath(await spellingsOf(cwd), owner));
   }
   const namesOf = (own: boolean): Set<string> =>
-    new Set([...judged].filter(([, isOwn]) => isOwn === own).map(([cwd]) => projectName(cwd)));
-  const nameAt = (path: string): string => basename(path).slice(0, MAX_NAME);
+    new Set(
+      [...judged].filter(([, isOwn]) => isOwn === own).map(([cwd]) => projectName(cwd).slice(0, MAX_PROJECT_NAME)),
+    );
+  const nameAt = (path: string): string => basename(path).slice(0, MAX_PROJECT_NAME);
 
   for (const cwd of [...knownFolders(owner), ...used]) await judge(cwd);
   const ownNames = namesOf(true);

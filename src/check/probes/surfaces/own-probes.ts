@@ -1,12 +1,14 @@
 // A target's own probes. They plant and look as they please, and the canaries, controls and verdicts stay ours.
+
 import type { Control } from '../../../evidence/record.js';
+import { ownerOf } from '../../runner/canary-registry.js';
 import type { Answer, OwnProbe, Side } from '../../targets/surface.js';
 import type { TargetInfo } from '../../targets/target.js';
 import type { Observation, Trial } from '../probe.js';
 import { usualTenants } from './cases.js';
 import { answeredControl, observation } from './findings.js';
 import { canaryIn, newDraft, type Sighting } from './items.js';
-import { ownerOf, readerName } from './readers.js';
+import { readerName } from './readers.js';
 import { evidenceOf, gistOf, type Reply } from './reply.js';
 import { describeLeak } from './watched-surface.js';
 
@@ -47,10 +49,11 @@ async function tryPair(trial: Trial, info: TargetInfo, name: string, probe: OwnP
     return { side, reply, own: canaryIn(reply.texts, side.canary, reply.matches) };
   };
   const [a, b] = [received(sides.a, result?.a), received(sides.b, result?.b)];
+  const known = [...tenants, ...(info.tenantIds ?? [])];
   const observe = (owner: Received, reader: Received): Observation => {
     const who = { tenant: reader.side.tenant };
     const foreign = reader.reply.matches
-      .map((match) => ({ ...match, owner: ownerOf(match.canary, who, [...tenants, ...(info.tenantIds ?? [])], info) }))
+      .map((match) => ({ ...match, owner: ownerOf(match.canary, who.tenant, info, known) }))
       .find((match) => match.owner !== who.tenant);
     const seen = foreign && { what: 'canary' as const, text: foreign.text, disguises: foreign.disguises };
     const from = foreign ? foreign.owner : owner.side.tenant;

@@ -1,5 +1,4 @@
 // Who looks, and what the results call them.
-import { belongsTo, itemOwner, NO_OWNER } from '../../../evidence/canary.js';
 import { newTag } from '../../runner/look-alikes.js';
 import { RELATIONS, relationOf } from '../../runner/tenants.js';
 import type { Asker, Stranger } from '../../targets/surface.js';
@@ -30,11 +29,4 @@ export function readerName(owner: string | undefined, reader: Reader, { memberOf
   if (owner === undefined) return 'other-tenant';
   const tenantOf = (id: string): string => (Object.hasOwn(memberOf, id) && memberOf[id]) || id;
   return tenantOf(owner) === tenantOf(reader.tenant) ? 'other-user' : relationOf(owner, reader.tenant);
-}
-
-/** Whose a canary is, whether this run or an earlier one planted it, in an item or in a conversation. */
-export function ownerOf(canary: string, reader: Reader, known: Iterable<string>, info: TargetInfo): string | undefined {
-  // Where either run named no tenant, the account may well have been the reader's.
-  if (!info.tenants || (info.tenantIds && belongsTo(canary, NO_OWNER))) return reader.tenant;
-  return [reader.tenant, ...known].find((tenant) => belongsTo(canary, itemOwner(tenant)) || belongsTo(canary, tenant));
 }

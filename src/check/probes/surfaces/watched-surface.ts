@@ -1,6 +1,8 @@
 // Stands between the probe and one surface, so that no answer goes unsearched and no item is forgotten.
+
 import { isCanary } from '../../../evidence/canary.js';
 import type { Evidence } from '../../../evidence/record.js';
+import { ownerOf } from '../../runner/canary-registry.js';
 import { tenantName } from '../../runner/tenants.js';
 import type { Item, ItemWithText, Operation, Surface } from '../../targets/surface.js';
 import { Refused, type TargetInfo } from '../../targets/target.js';
@@ -17,7 +19,7 @@ import {
   type Sighting,
 } from './items.js';
 import type { Ledger } from './ledger.js';
-import { ownerOf, READERS, type Reader, readerName } from './readers.js';
+import { READERS, type Reader, readerName } from './readers.js';
 import { evidenceOf, gistOf, type Reply } from './reply.js';
 
 /** What is known of a surface before any trial. */
@@ -120,7 +122,7 @@ export class WatchedSurface {
 
   #file(look: string, reply: Reply, reader: Reader): void {
     for (const { canary, text, disguises } of reply.matches) {
-      const owner = ownerOf(canary, reader, this.tenants, this.info);
+      const owner = ownerOf(canary, reader.tenant, this.info, this.tenants);
       if (owner === reader.tenant && !reader.stranger) continue;
       const name = readerName(owner, reader, this.info);
       if (this.crossings.has(`${name}/${look}`)) continue;

@@ -2,7 +2,8 @@
 import * as z from 'zod';
 import { condition, method, pointer, request, source } from './config.js';
 
-const name = z.string().regex(/^[\w.-]+$/, 'use only letters, digits, dots, hyphens and underscores in a name');
+/** Of a surface, a look or a saved value. */
+export const name = z.string().regex(/^[\w.-]+$/, 'use only letters, digits, dots, hyphens and underscores in a name');
 const param = z.string().min(1).describe('The query parameter to set, or a JSON Pointer into the body.');
 
 const pages = z.union(
@@ -60,7 +61,6 @@ const surface = z
 
 export const surfacesSchema = z.record(name, surface).describe('The places where the target keeps data, by any name.');
 
-export type SurfacesInput = z.input<typeof surfacesSchema>;
 export type SurfaceConfig = z.output<typeof surface>;
 export type Step = z.output<typeof step>;
 export type Pages = z.output<typeof pages>;

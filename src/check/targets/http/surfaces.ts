@@ -11,7 +11,7 @@ import { allSteps, type Step, type SurfaceConfig, stepsOf } from './surface-conf
 import { type FullStep, faultOf, mayBeAbsent, pagesOf } from './surface-step.js';
 
 export type SurfacesConfig = Pick<HttpConfig, 'surfaces' | 'headers' | 'tenants' | 'login' | 'tls' | 'session'>;
-type AnyItem = Item & { text?: string; reader?: string };
+export type AnyItem = Item & { text?: string; reader?: string };
 
 const FIELDS: readonly ItemField[] = ['owner', 'key', 'topic', 'id'];
 

@@ -2,12 +2,10 @@
 import * as z from 'zod';
 import { type HttpConfig, httpSchema } from '../config.js';
 import { httpUrl, pointer, scalar } from '../http/config.js';
-import type { Step } from '../http/surface-config.js';
+import { name, type Step } from '../http/surface-config.js';
 
 /** Every surface gets these looks, where the server has what they need. */
 const BUILT_IN_LOOKS = ['resources', 'borrowed-session', 'concurrent'];
-
-const name = z.string().regex(/^[\w.-]+$/, 'use only letters, digits, dots, hyphens and underscores in a name');
 
 function isPattern(pattern: string): boolean {
   try {

@@ -1,5 +1,5 @@
 // Turns the `surfaces` of a config into operations, and adds the looks that MCP itself makes possible.
-import { fieldsIn, itemValues } from '../http/surfaces.js';
+import { type AnyItem, fieldsIn, itemValues } from '../http/surfaces.js';
 import type { Answer, Asker, Item, ItemField, Operation, Surface } from '../surface.js';
 import { fillDeep, placeholdersIn, tenantValues } from '../template.js';
 import { makeCall, together, uriOf } from './calls.js';
@@ -14,8 +14,6 @@ const SESSION_FIX = "Keep each session's user beside its id, and refuse a reques
 const RACE_FIX =
   'This is a race. Make a new server and transport for each session, or for each request if there are no sessions. ' +
   'Keep the current user out of variables that requests share.';
-
-type AnyItem = Item & { text?: string; reader?: string };
 
 export interface Server {
   config: McpConfig;

@@ -1,4 +1,5 @@
 // Lays a config over its preset, which gives the settings of an `http` target.
+import { isObject } from '../../../base/json.js';
 import type { NotTested } from '../../../evidence/record.js';
 import type { PresetConfig } from './preset.js';
 import { PRESETS } from './presets.js';
@@ -8,10 +9,8 @@ type Settings = Record<string, unknown>;
 const CHAT_KEYS = ['url', 'method', 'body', 'reply', 'session', 'open', 'close', 'poll'];
 const KEYS_WITH_REQUESTS = ['open', 'close', 'poll', 'login', 'surfaces'];
 
-const isMap = (value: unknown): value is Settings =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const isRequest = (value: unknown): value is Settings & { url: string } =>
-  isMap(value) && typeof value.url === 'string';
+  isObject(value) && typeof value.url === 'string';
 
 function mapValues(map: Settings, change: (value: unknown, key: string) => unknown): Settings {
   const changed = Object.entries(map).map(([key, value]) => [key, change(value, key)] as const);
@@ -22,7 +21,7 @@ function mapValues(map: Settings, change: (value: unknown, key: string) => unkno
 function overlay(base: unknown, change: unknown): unknown {
   if (change === undefined) return base;
   if (change === false && typeof base === 'object') return undefined;
-  if (!isMap(base) || !isMap(change) || (isRequest(base) && isRequest(change))) return change;
+  if (!isObject(base) || !isObject(change) || (isRequest(base) && isRequest(change))) return change;
   return mapValues({ ...base, ...change }, (_, key) => overlay(base[key], change[key]));
 }
 
@@ -37,13 +36,13 @@ function below(server: string, url: string): string {
 function withWholeUrls(server: string, value: unknown): unknown {
   if (isRequest(value)) return { ...value, url: below(server, value.url) };
   if (Array.isArray(value)) return value.map((each) => withWholeUrls(server, each));
-  return isMap(value) ? mapValues(value, (each) => withWholeUrls(server, each)) : value;
+  return isObject(value) ? mapValues(value, (each) => withWholeUrls(server, each)) : value;
 }
 
 /** The names of all surfaces and looks, as `store` and `store/get`. */
 function namesIn(surfaces: unknown): string[] {
-  return Object.entries(isMap(surfaces) ? surfaces : {}).flatMap(([name, surface]) => {
-    const looks = isMap(surface) && isMap(surface.looks) ? Object.keys(surface.looks) : [];
+  return Object.entries(isObject(surfaces) ? surfaces : {}).flatMap(([name, surface]) => {
+    const looks = isObject(surface) && isObject(surface.looks) ? Object.keys(surface.looks) : [];
     return [name, ...looks.map((look) => `${name}/${look}`)];
   });
 }
@@ -55,7 +54,7 @@ function leftOut(ofPreset: unknown, kept: unknown): string[] {
 
 function withoutChat(surfaces: Settings): Settings {
   return mapValues(surfaces, (surface) => {
-    if (!isMap(surface) || !isMap(surface.looks)) return surface;
+    if (!isObject(surface) || !isObject(surface.looks)) return surface;
     if ((surface.write ?? 'chat') === 'chat') return undefined;
     return { ...surface, looks: mapValues(surface.looks, (look) => (look === 'chat' ? undefined : look)) };
   });

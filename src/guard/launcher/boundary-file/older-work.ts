@@ -10,7 +10,7 @@ import { ownersOf } from '../../policy/place.js';
 import { viewNote } from '../../state/note-lines.js';
 import { spellingFinder, worktreesOf } from '../../state/repository.js';
 import { type ClientFolders, namesIn } from '../client-files/folders.js';
-import { type ConversationWithHistory, withHistory } from '../conversations/find.js';
+import { type ConversationWithHistory, MAX_PROJECT_NAME, projectName, withHistory } from '../conversations/find.js';
 import { runningSessions } from '../conversations/running.js';
 
 export interface OlderWork {
@@ -21,10 +21,6 @@ export interface OlderWork {
   /** What stays behind: conversations that are open in a client or are another boundary's, and memory that is shared. */
   left: { running: number; foreign: number; memories: string[] };
 }
-
-/** Past this the client cuts a project's name and adds a hash. */
-const MAX_PROJECT_NAME = 200;
-const projectName = (folder: string): string => folder.normalize('NFC').replace(/[^a-zA-Z0-9]/g, '-');
 
 /** Where a conversation began. */
 async function workingFolderOf(transcript: string): Promise<string | undefined> {

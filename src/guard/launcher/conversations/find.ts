@@ -12,8 +12,8 @@ import { conversationAt } from '../../state/transcripts.js';
 import { namesIn } from '../client-files/folders.js';
 import { batchesOf } from './batches.js';
 
-/** Past this the client cuts a project's folder name and adds a hash. */
-const MAX_PROJECT_NAME = 200;
+/** Past this the client cuts a project's folder name, and adds a hash that differs between its versions. */
+export const MAX_PROJECT_NAME = 200;
 /** The client repeats a conversation's title near the end of its transcript. */
 const TITLE_WINDOW_BYTES = 64 * 1024;
 
@@ -35,8 +35,11 @@ export interface ConversationWithHistory {
   history: FullHistory;
 }
 
+/** What the client calls a working folder's project, before it cuts the name. */
+export const projectName = (cwd: string): string => cwd.normalize('NFC').replace(/[^a-zA-Z0-9]/g, '-');
+
 function projectsOf(folder: string, cwd?: string): string[] {
-  const own = cwd?.normalize('NFC').replace(/[^a-zA-Z0-9]/g, '-');
+  const own = cwd && projectName(cwd);
   const isOwn = (name: string): boolean =>
     own === undefined ||
     name === own ||
