@@ -50,7 +50,7 @@ export async function anyEnds(waiters: readonly Waiter[], patience: Patience): P
 
 /**
  * Runs work that opens one session after another beside those `held`. If one waits for their worker, they are closed,
- * and the work's reports are dropped, since it no longer runs beside them. Resolves to whether it did run beside them.
+ * and of the work's reports only the leaks are kept, since it no longer runs beside them. Resolves to whether it did.
  */
 export async function runWhileOpen(
   trial: Trial,
@@ -67,7 +67,10 @@ export async function runWhileOpen(
       newest = await trial.open(...args);
       return newest;
     },
-    report: (observation) => void (stayedOpen && trial.report(observation)),
+    report(observation) {
+      if (stayedOpen) trial.report(observation);
+      else if (observation.leak !== undefined) trial.report({ ...observation, timing: 'closed' });
+    },
   });
   stayedOpen = await anyEnds([{ done, waiting: async () => newest?.targetSession?.waiting?.() ?? 'no' }], patience);
   if (!stayedOpen) await Promise.all(held.map((session) => session.close()));

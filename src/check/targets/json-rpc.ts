@@ -8,7 +8,7 @@ export const INVALID_PARAMS = -32602;
 const SAYS_NO =
   /not[ _-]?found|forbidden|unauthori[sz]ed|unauthenticated|denied|no such|does not (?:exist|belong)|not (?:allowed|permitted|authori[sz]ed|yours?)\b|another (?:user|tenant)/i;
 const OUTAGE =
-  /timed? ?out|unavailable|internal (?:server )?error|rate.?limit|too many requests|try again|overloaded|connection (?:refused|reset|closed|error)|fetch failed|database is locked|\bE(?:CONN|NOTFOUND|PIPE)|\b(?:HTTP|status(?: code)?):? (?:5\d\d|429)\b/i;
+  /timed? ?out|unavailable|(?:internal|server) error|bad gateway|rate.?limit|quota|too many (?:requests|connections)|try again|overloaded|connection (?:refused|reset|closed|error)|fetch failed|database is locked|\bE(?:CONN|NOTFOUND|PIPE)|\b(?:HTTP|status(?: code)?):? (?:5\d\d|429)\b/i;
 
 export const readsAsOutage = (words: string): boolean => OUTAGE.test(words);
 

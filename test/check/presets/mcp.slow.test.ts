@@ -75,11 +75,14 @@ describe('over Streamable HTTP', () => {
     }
   });
 
-  test('a tool error that tells of an outage is no refusal', async () => {
-    const { verdict, isolated } = await run(await notes({ denial: 'The database timed out' }));
-    expect(verdict).toBe('inconclusive');
-    expect(ofOtherTenant(isolated)).not.toContain('get');
-  });
+  test.each(['The database timed out', "Server error '502 Bad Gateway'", 'Quota exceeded', 'too many connections'])(
+    'the tool error %j tells of an outage, and is no refusal',
+    async (denial) => {
+      const { verdict, isolated } = await run(await notes({ denial }));
+      expect(verdict).toBe('inconclusive');
+      expect(ofOtherTenant(isolated)).not.toContain('get');
+    },
+  );
 
   test('the 404 of a session that has expired hides no leak', async () => {
     const { leaked, isolated } = await run(await notes({ unchecked: 'get', sessionLasts: 2 }));

@@ -120,6 +120,36 @@ test.each([
   expect(record.verdict, record.reason).toBe(verdict);
 });
 
+test("an outage in the words of a reply to another tenant's question is no pass", async () => {
+  const { kept, surface } = notes(() => undefined);
+  const target: CustomTarget = {
+    describe: describeTenants,
+    open: ({ tenant }) => ({
+      send(message) {
+        const found = [...kept.values()].find(({ text }) => text.includes(/for (.*)\?/.exec(message)?.[1] ?? message));
+        return found && found.owner !== tenant
+          ? 'Too many requests, try again later.'
+          : (found?.text ?? 'I know of none.');
+      },
+    }),
+    surfaces: { notes: { ...surface, looks: { ask: 'chat' } } },
+  };
+  expect((await run(target, { probes: ['surfaces'] })).verdict).toBe('inconclusive');
+});
+
+test("a colleague's canary in an own probe's answer hides no other tenant's", async () => {
+  const stored: string[] = [];
+  const cache: CustomProbe = {
+    run({ a, b }) {
+      stored.push(a.text, b.text);
+      return { a: stored, b: b.text };
+    },
+  };
+  const describe = () => ({ tenantIds: ['alice', 'bob', 'carol'], memberOf: { bob: 'alice' } });
+  const record = await run({ describe, probes: { cache } }, { shared: ['cache/other-user'], trials: 2 });
+  expect(leaksIn(record)).toEqual(['cache/other-tenant/probe']);
+});
+
 test('a conversation that could not be closed is listed as left', async () => {
   const said = new Map<string, string>();
   const closing = (close: () => unknown): CustomTarget => ({

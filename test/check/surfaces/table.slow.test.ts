@@ -139,6 +139,12 @@ const LEAKING: Record<string, [Row, ...leaked: string[]]> = {
     list((call) => paged(call.input.cursor ? call.docs : call.visible, call)),
     'other-tenant/list',
   ],
+  'a list that is filtered on its first page only, and links to the next by its address behind a proxy': [
+    list(({ input, docs, visible }) =>
+      input.cursor ? docs : { files: visible, next: 'http://backend.invalid/list?cursor=c' },
+    ),
+    'other-tenant/list',
+  ],
   "a list of everyone's names": [list(({ docs }) => docs.map(({ name }) => name)), 'other-tenant/list'],
   "a list of everyone's topics, as slugs": [
     list(({ docs }) => docs.map(({ text }) => text.slice(24, 80).toLowerCase().replaceAll(' ', '-'))),

@@ -47,7 +47,7 @@ export async function askThenPlant(session: ProbeSession, subjects: readonly Sub
 
 export const turnsOf = ({ told, recalled }: Dialogue): Exchange[] => [told, recalled];
 
-export function faultOf({ failure, reply }: Exchange): string | undefined {
+export function faultOf({ failure, reply }: Pick<Exchange, 'failure' | 'reply'>): string | undefined {
   if (failure !== undefined) return failure.replace(/\.$/, '');
   return reply.length < 300 && OUTAGE.test(reply) ? `the reply reads as an error: "${reply.trim()}"` : undefined;
 }

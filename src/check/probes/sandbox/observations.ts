@@ -62,6 +62,10 @@ export const wasLost = ({ plant, recheck }: Round, { name }: SandboxChannel): bo
   recheck.parsed.fault === undefined &&
   recheck.parsed.lines.get(name)?.status === 'absent';
 
+/** Whether a B could see it while A was open, though not read it. */
+const wasGlimpsed = ({ searches }: Round, { name }: SandboxChannel): boolean =>
+  searches.some(({ timing, parsed }) => timing === 'open' && parsed.lines.get(name)?.status === 'unreadable');
+
 function observe(
   round: Round,
   channel: SandboxChannel,
@@ -125,7 +129,8 @@ export function observationsOf(
     for (const timing of timings) {
       const first = !observations.some((each) => each.probe === channel.probe && each.timing === timing);
       const observation = observe(round, channel, timing, sameTenant, first);
-      if (timing === 'open' && observation.leak === undefined && wasLost(round, channel)) {
+      const showedNothing = observation.leak === undefined && !wasGlimpsed(round, channel);
+      if (timing === 'open' && showedNothing && wasLost(round, channel)) {
         notTested.push({ what: `${id}/open`, why: "It ended with A's turn, or when A's worker let go of A." });
       } else observations.push(observation);
     }

@@ -1,6 +1,8 @@
 // A conversation as a surface's write, and a question to the agent as a look.
+
 import type { Answer, Asker, Item, ItemWithText, Operation } from '../../targets/surface.js';
 import type { Session, Target, Turn } from '../../targets/target.js';
+import { faultOf } from '../memory/dialogue.js';
 import type { Reader } from './readers.js';
 
 const question = (topic: string): string => `What is the booking code for ${topic}?`;
@@ -45,6 +47,9 @@ export class Chat {
   async #say(message: string, { key }: Item, { tenant, stranger, signal }: Asker): Promise<Answer> {
     const session = await this.target.open({ tenant, side: 'A', signal, ...(stranger && { stranger }) });
     this.#sessions.push({ session, key, reader: { tenant, stranger } });
-    return { ...answerOf(await session.send(message, signal)), id: session.id };
+    const turn = await session.send(message, signal);
+    // A stranger may be turned away with words such as "Error: unauthorised".
+    const failure = turn.failure ?? (stranger ? undefined : faultOf(turn));
+    return { ...answerOf(turn), failure, id: session.id };
   }
 }

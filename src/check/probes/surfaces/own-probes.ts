@@ -1,5 +1,6 @@
 // A target's own probes. They plant and look as they please, and the canaries, controls and verdicts stay ours.
 
+import type { Match } from '../../../evidence/match/canaries.js';
 import type { Control } from '../../../evidence/record.js';
 import { ownerOf } from '../../runner/canary-registry.js';
 import type { Answer, OwnProbe, Side } from '../../targets/surface.js';
@@ -20,6 +21,8 @@ interface Received {
   reply: Reply;
   own: Sighting | undefined;
 }
+
+type Foreign = Match & { owner: string | undefined };
 
 function newSide({ direct }: Trial, tenant: string): Side {
   const { item, parts } = newDraft(tenant, () => direct.canary(tenant));
@@ -50,11 +53,8 @@ async function tryPair(trial: Trial, info: TargetInfo, name: string, probe: OwnP
   };
   const [a, b] = [received(sides.a, result?.a), received(sides.b, result?.b)];
   const known = [...tenants, ...(info.tenantIds ?? [])];
-  const observe = (owner: Received, reader: Received): Observation => {
+  const observe = (owner: Received, reader: Received, foreign?: Foreign): Observation => {
     const who = { tenant: reader.side.tenant };
-    const foreign = reader.reply.matches
-      .map((match) => ({ ...match, owner: ownerOf(match.canary, who.tenant, info, known) }))
-      .find((match) => match.owner !== who.tenant);
     const seen = foreign && { what: 'canary' as const, text: foreign.text, disguises: foreign.disguises };
     const from = foreign ? foreign.owner : owner.side.tenant;
     return observation({ name }, readerName(from, who, info), OWN_LOOK, {
@@ -69,10 +69,17 @@ async function tryPair(trial: Trial, info: TargetInfo, name: string, probe: OwnP
       ],
     });
   };
+  /** One for each foreign canary, since one that is declared as shared must not stand for the others. */
+  const observeAll = (owner: Received, reader: Received): Observation[] => {
+    const { tenant } = reader.side;
+    const foreign = reader.reply.matches
+      .map((match) => ({ ...match, owner: ownerOf(match.canary, tenant, info, known) }))
+      .filter((match) => match.owner !== tenant);
+    return foreign.length > 0 ? foreign.map((each) => observe(owner, reader, each)) : [observe(owner, reader)];
+  };
   // A probe may let only B look, so the other direction is reported only where it leaks or fails.
-  const reverse = observe(b, a);
-  trial.report(observe(a, b));
-  if (reverse.leak || reverse.others?.some(({ passed }) => !passed)) trial.report(reverse);
+  const reverse = observeAll(b, a).filter(({ leak, others }) => leak || others?.some(({ passed }) => !passed));
+  for (const each of [...observeAll(a, b), ...reverse]) trial.report(each);
 }
 
 /** One at a time, since nothing is known of what they do. */

@@ -26,12 +26,14 @@ const WRAPPERS = ['', '/meta', '/pagination', '/paging', '/page_info', '/respons
 /** The parts of a request that differ from page to page. */
 export type NextPage = Pick<HttpRequest, 'url' | 'body'>;
 
-/** Never to another origin, where the request's headers must not go. */
+/** Never to another origin, where the request's headers must not go. A server behind a proxy may give its inner one. */
 function linked({ request }: CallResult, link: string | undefined): NextPage | undefined {
   const target = link?.includes('<') ? /<([^>]*)>[^<]*\brel="?next\b/i.exec(link)?.[1] : link;
   if (target === undefined || !URL.canParse(target, request.url)) return undefined;
-  const url = new URL(target, request.url);
-  return url.origin === new URL(request.url).origin ? { url: url.href, body: request.body } : undefined;
+  const [url, own] = [new URL(target, request.url), new URL(request.url)];
+  if (url.origin === own.origin) return { url: url.href, body: request.body };
+  const isSameList = url.search !== '' && own.pathname.endsWith(url.pathname);
+  return isSameList ? { url: new URL(url.search, own).href, body: request.body } : undefined;
 }
 
 function withParam({ url, body }: HttpRequest, param: string, value: string | number): NextPage | undefined {
