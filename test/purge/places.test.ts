@@ -8,6 +8,7 @@ import { purge as carryOut, planPurge } from '../../src/guard/purge/purge.js';
 import { beginWrite } from '../../src/guard/state/note-lines.js';
 import { json, put, text } from '../launcher/machine.js';
 import { turn } from '../sessions/two-clients.js';
+import { cofferdam } from '../support/scratch.js';
 import { IDS, idOf, livedIn, projectOf } from './lived-in.js';
 
 type World = Awaited<ReturnType<typeof livedIn>>;
@@ -48,7 +49,7 @@ test('neighbours whose names begin alike, or that the client spells alike, keep 
   }
   put(join(folders.boundaries, 'acme.old', 'notes.txt'), 'CANARY-neighbour');
   const neighbours = holding('CANARY-neighbour');
-  await purge();
+  expect(notReached(await purge())).toContain('1 project that Claude Code names like another folder');
   expect(holding('CANARY-neighbour')).toEqual(neighbours);
   expect(holding('CANARY-acme')).toEqual([]);
 });
@@ -164,6 +165,14 @@ test('a boundary that was removed is purged by its name', async () => {
   expect(holding('acme')).toEqual(['home/clients/acme/plan.txt']);
 });
 
+test('a boundary that was deleted from the file by hand is purged by the paths of its last launch', async () => {
+  const world = await livedIn();
+  expect((await cofferdam(world.scratch, ['exec', 'acme', '--', 'true'])).status).toBe(0);
+  editBoundaries(world, (all) => delete all.acme);
+  expect((await world.purge()).verdict).toBe('isolated');
+  expect(world.holding('CANARY-acme')).toEqual([]);
+});
+
 test('a renamed boundary is purged by its new name, in any script', async () => {
   const world = await livedIn();
   editBoundaries(world, (all) => {
@@ -219,6 +228,16 @@ test('a damaged .claude.json and an unknown file are left, and the receipt is no
   const unknown = put(join(folders.config, 'new-feature', 'index.txt'), `${IDS.acme[0]}: a title`);
   expect(unclear(await purge())).toEqual(['claude-json', 'state', 'unknown']);
   expect([text(folders.stateFile), existsSync(unknown)]).toEqual([cut, true]);
+});
+
+test.for([
+  ['a damaged list of conversations', 'projects/other/sessions-index.json', 0, 'side-files'],
+  ['a damaged backup of .claude.json', 'backups/.claude.json.backup.2', 0, 'claude-json'],
+  ['an unknown file, where it is cut into pieces,', 'new-feature/large.log', 32 * 2 ** 20 - 30, 'unknown'],
+] as const)('%s that names a session is not called clear', async ([, file, padding, place]) => {
+  const { purge, folders } = await livedIn();
+  put(join(folders.config, file), `${' '.repeat(padding)}{"sessionId": "${IDS.acme[0]}", "firstPr`);
+  expect(unclear(await purge())).toContain(place);
 });
 
 test("it refuses while a session is open, but not for another's or one that has ended", async () => {

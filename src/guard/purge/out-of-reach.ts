@@ -45,6 +45,10 @@ async function workspaces(scope: Scope): Promise<NotTested[]> {
       what: `${count(length, 'working folder')} outside the boundary's paths`,
       why: 'Their entries in .claude.json stay, and so does memory that the guard did not see written.',
     }),
+    ...some(scope.workingFolders.namedAlike, {
+      what: `${count(scope.workingFolders.namedAlike, 'project')} that Claude Code names like another folder`,
+      why: 'Memory there that the guard did not see written stays.',
+    }),
   ];
 }
 

@@ -9,7 +9,7 @@ import { below } from '../policy/path.js';
 import { ownersOf } from '../policy/place.js';
 import type { Marks } from '../state/marks.js';
 import { spellingFinder } from '../state/repository.js';
-import { filesBelow, noteFoldersOf, promptsIn } from './client-files.js';
+import { filesBelow, noteFoldersOf, promptsIn, sessionIdsIn } from './client-files.js';
 import type { Journal } from './journal.js';
 import { markedSessions } from './marked-sessions.js';
 import type { Owner } from './owner.js';
@@ -38,6 +38,10 @@ const distinct = (...lists: (readonly string[])[]): string[] => [...new Set(list
 /** For something that the client wrote with a session's id and its working folder. */
 export function isOwnEntry({ sessions, otherSessions, workingFolders }: Scope, id: unknown, cwd: unknown): boolean {
   return sessions.has(String(id)) || (workingFolders.isOwn(cwd) && !otherSessions.has(String(id)));
+}
+
+export function namesSession({ sessions }: Scope, text: string): boolean {
+  return sessionIdsIn(text).some((id) => sessions.has(id));
 }
 
 function isOwnAlone(conversation: BoundaryConversation, cwd: string | undefined, owner: Owner): boolean {

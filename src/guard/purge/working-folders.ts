@@ -19,6 +19,8 @@ export interface WorkingFolders {
   isOwn(cwd: unknown): boolean;
   /** Of a folder in `projects`, the cache or the temp folder. */
   isOwnProject(path: string): boolean;
+  /** How many of its projects' names another folder has too. */
+  namedAlike: number;
 }
 
 export async function firstCwdOf({ folders }: Owner, transcript: string): Promise<string | undefined> {
@@ -72,5 +74,6 @@ export async function findWorkingFolders(
     own: [...judged.keys()].filter((cwd) => judged.get(cwd)),
     isOwn: (cwd) => typeof cwd === 'string' && (judged.get(cwd) ?? isOwnPath([cwd], owner)),
     isOwnProject: (path) => ownNames.has(nameAt(path)) && !otherNames.has(nameAt(path)),
+    namedAlike: [...ownNames].filter((name) => otherNames.has(name)).length,
   };
 }

@@ -135,6 +135,8 @@ export async function prepareFolder(
   const ofSettings = settings ? refreshSettings(settings.user, settings.own) : lastCopyIn(record, 'settings.json');
   const now = {
     label: labelOf(boundary),
+    // For `purge`, once the boundary has gone from boundaries.json.
+    paths: boundary.paths,
     '.claude.json': ofState.paths,
     'settings.json': ofSettings.paths,
     digests: { '.claude.json': ofState.digests, 'settings.json': ofSettings.digests },

@@ -5,7 +5,7 @@ import { objectAt } from '../../launcher/client-files/json-file.js';
 import { FOLDER_RECORD } from '../../state/transcripts.js';
 import { objectIn, stateFilesOf, textOf } from '../client-files.js';
 import { type Item, ownEntries, type Place, staying } from '../item.js';
-import type { Scope } from '../scope.js';
+import { namesSession, type Scope } from '../scope.js';
 
 /** Each maps a repository's name to its checkouts. */
 const REPOSITORY_LISTS = ['githubRepoPaths', 'otherHostRepoPaths'];
@@ -45,8 +45,8 @@ function inStateFile(path: string, scope: Scope): Item[] {
     return ownEntries(path, dirname(path), (state) => dropProjects(state, scope) + dropRepositories(state, scope));
   }
   const text = textOf(path);
-  const namesIt = scope.workingFolders.own.some((cwd) => text.includes(JSON.stringify(cwd)));
-  return namesIt ? [staying(path, 'not valid JSON')] : [];
+  const namesFolder = scope.workingFolders.own.some((cwd) => text.includes(JSON.stringify(cwd)));
+  return namesFolder || namesSession(scope, text) ? [staying(path, 'not valid JSON')] : [];
 }
 
 /** A folder's record lists the keys that were copied into it, and those name every project. */

@@ -4,10 +4,10 @@ import { isObject } from '../../../base/json.js';
 import type { Tie } from '../../audit/boundary-conversations.js';
 import { SideFiles } from '../../launcher/conversations/side-files.js';
 import { below } from '../../policy/path.js';
-import { entriesOf, factsOf, objectIn, sessionIdsIn } from '../client-files.js';
+import { entriesOf, factsOf, objectIn, sessionIdsIn, textOf } from '../client-files.js';
 import { type Item, ownEntries, type Place, staying, whole } from '../item.js';
 import { BEHIND_A_LINK, isLinkedOut } from '../obstacles.js';
-import { isOwnEntry, type Scope } from '../scope.js';
+import { isOwnEntry, namesSession, type Scope } from '../scope.js';
 
 /** The user's own, or a plugin's. Claude Code puts no conversation there. */
 export const TOOL_FOLDERS = ['skills', 'commands', 'agents', 'plugins', 'hooks', 'rules', 'cofferdam', 'local', '.git'];
@@ -44,7 +44,9 @@ function describingSession(folder: string, scope: Scope): string[] {
 
 /** Some clients keep a list of a project's conversations, with the first prompt of each. */
 function indexEntries(project: string, folder: string, scope: Scope): Item[] {
-  return ownEntries(join(project, 'sessions-index.json'), folder, (index) => {
+  const path = join(project, 'sessions-index.json');
+  if (!objectIn(path)) return namesSession(scope, textOf(path)) ? [staying(path, 'not valid JSON')] : [];
+  return ownEntries(path, folder, (index) => {
     const all: unknown[] = Array.isArray(index.entries) ? index.entries : [];
     const rest = all.filter((entry) => !isObject(entry) || !isOwnEntry(scope, entry.sessionId, entry.projectPath));
     index.entries = rest;
