@@ -416,6 +416,24 @@ describe('across files', () => {
     expect((await run({ paths: [path] })).results.map(({ verdict }) => verdict)).toEqual(['leaked', 'isolated']);
   });
 
+  test.each([
+    ['a superseded transcript', 's.jsonl.superseded-17'],
+    ['a subagent whose parent is gone', 's/subagents/agent-a.jsonl'],
+  ])("%s is judged by its conversation's marks", async (_, name) => {
+    const { write, run, state, project } = machine();
+    await addMark(state, { sessionId: 's', transcript: join(project, 's.jsonl') }, ACME as never);
+    write(name, [prompt(1), reply('anthropic', 1).replace(at(1), new Date(Date.now() + 1000).toISOString())]);
+    expect((await run()).verdict).toBe('leaked');
+  });
+
+  test('a fork whose source cannot be read in full is not called clean', async () => {
+    const { write, run } = machine();
+    write('source.jsonl', '');
+    const summary = JSON.stringify({ ...JSON.parse(COMPACTED), forkedFrom: { sessionId: 'source' } });
+    write('fork.jsonl', [summary, ...turns(['anthropic'], 10)]);
+    expect((await run()).of('fork')?.verdict).toBe('inconclusive');
+  });
+
   test('a fork that holds only a summary takes what its source had then', async () => {
     const { write, run } = machine();
     const compaction = (uuid: string, after: string) =>

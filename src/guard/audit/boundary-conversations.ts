@@ -1,9 +1,11 @@
 // One boundary's conversations, wherever they lie. It writes nothing.
+
 import type { ClientFolders } from '../launcher/client-files/folders.js';
 import type { GuardConfig } from '../policy/config.js';
 import { currentLabels, isSameBoundary, type Label } from '../policy/label.js';
 import { ownersOf } from '../policy/place.js';
 import { conversationAt } from '../state/transcripts.js';
+import { livePath } from './find.js';
 import { type AuditedTranscript, type ReadRequest, readTranscripts } from './read-all.js';
 
 /**
@@ -51,7 +53,7 @@ function conversationOf(
     (label) => !isSameBoundary(label, boundary, config),
   );
   return {
-    sessionId: conversationAt(found.path.replace(/\.superseded-[\w.-]+$/, '')).sessionId,
+    sessionId: conversationAt(livePath(found.path)).sessionId,
     transcript: found.path,
     folder,
     tie,

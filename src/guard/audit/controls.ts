@@ -38,7 +38,7 @@ function unplacedReplies({ replayed }: ReplayedTranscript, labels: readonly Labe
 function missingSource({ sourceMissing, steps }: ReplayedTranscript): Doubt | undefined {
   if (!sourceMissing || !steps.some((step) => step.kind === 'replies' && !step.stamped)) return undefined;
   return {
-    detail: 'It begins with the summary of an earlier conversation, whose transcript was not among those read.',
+    detail: 'It begins with the summary of an earlier conversation, whose transcript was not among those read in full.',
     fix: "Audit the whole project's folder. If that transcript is gone, check the providers' own request logs.",
   };
 }

@@ -9,6 +9,10 @@ const HEAD_CHUNK_BYTES = 4 * 1024;
 const HEAD_ROWS = 200;
 /** The client keeps a transcript that it replaces under the second kind of name. */
 const TRANSCRIPT = /\.jsonl(\.superseded-[\w.-]+)?$/;
+
+/** The path that a transcript had before the client replaced it. Its id and its marks go by that one. */
+export const livePath = (path: string): string => path.replace(TRANSCRIPT, '.jsonl');
+
 /** Any folder may have `projects` and `plugins` in it. */
 const CONFIG_SIGNS = [['history.jsonl'], ['cofferdam.json'], ['plugins', 'settings.json']];
 

@@ -84,7 +84,8 @@ export function replayAll(all: readonly ScannedTranscript[], config: GuardConfig
     const { root, parent } = each.found;
     const beginsWithSummary = root?.subtype === 'compact_boundary' && !parent;
     const sharesRow = startingRows(each.found).some((uuid) => rowsInSources.has(uuid));
-    const hasSource = sharesRow || sessions.has(root?.forkedFrom ?? '');
+    const named = sessions.get(root?.forkedFrom ?? '');
+    const hasSource = sharesRow || (named !== undefined && named.doubt === undefined);
     return Object.assign(each, { sourceMissing: beginsWithSummary && !hasSource });
   });
 }

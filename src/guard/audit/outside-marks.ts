@@ -11,7 +11,7 @@ import { snapshotFiles } from '../state/snapshot-files.js';
 import type { State } from '../state/state.js';
 import { conversationAt } from '../state/transcripts.js';
 import type { TimelineStep } from '../transcript/timeline-step.js';
-import type { TranscriptFile } from './find.js';
+import { livePath, type TranscriptFile } from './find.js';
 
 /** A look-up may wait for another thread, so they are made side by side. */
 const AT_ONCE = 64;
@@ -53,7 +53,7 @@ async function outsideMarksOf(state: State, config: GuardConfig, path: string): 
   }
 }
 
-/** A transcript with no marks is left out. Subagents have none of their own. */
+/** A transcript with no marks is left out. A subagent has none of its own, and takes those of a parent that is gone. */
 export async function readOutsideMarks(
   state: State,
   config: GuardConfig,
@@ -61,12 +61,13 @@ export async function readOutsideMarks(
   signal: AbortSignal,
 ): Promise<Map<TranscriptFile, OutsideMarks>> {
   const snapshot = { ...state, files: snapshotFiles(state.files) };
-  const waiting = all.filter(({ parent, fault }) => !parent && !fault);
+  const paths = new Set(all.map(({ path }) => path));
+  const waiting = all.filter(({ parent, fault }) => !fault && !paths.has(parent ?? ''));
   const known = new Map<TranscriptFile, OutsideMarks>();
   while (waiting.length > 0 && !signal.aborted) {
     const some = waiting.splice(0, AT_ONCE);
     const readOne = async (found: TranscriptFile): Promise<void> => {
-      const marks = await outsideMarksOf(snapshot, config, found.path);
+      const marks = await outsideMarksOf(snapshot, config, livePath(found.parent ?? found.path));
       const { steps, olderMark, claimed, doubt } = marks;
       if (steps.length + claimed.length > 0 || olderMark || doubt) known.set(found, marks);
     };

@@ -51,9 +51,9 @@ function describeLeak(crossing: BoundaryCrossing, { source, replayed }: Replayed
   return sentences.join(' ');
 }
 
-function describeClean({ found, replayed }: ReplayedTranscript, [label]: readonly Label[]): string {
+function describeClean({ found, replayed, hasParent }: ReplayedTranscript, [label]: readonly Label[]): string {
   const { providers, released, held } = replayed;
-  if (found.parent) {
+  if (hasParent && found.parent) {
     return `It shows no crossing by itself. Its replies also count for its parent, ${basename(found.parent)}.`;
   }
   if (released && held.length === 0) return 'It was released from its boundary, and did not cross before that.';

@@ -1,13 +1,15 @@
 // A transcript's result, fit to be handed to one client. It is drawn from a copy that is built field by field, so a
 // name or a path gets into it only where this file lets it.
-import { basename } from 'node:path';
+
 import type { AuditResult } from '../../../evidence/record.js';
 import { reachVerdict } from '../../../evidence/verdict.js';
 import { isSameBoundary, type Label } from '../../policy/label.js';
 import { ownersOf } from '../../policy/place.js';
 import { isProvider } from '../../policy/provider.js';
+import { conversationAt } from '../../state/transcripts.js';
 import type { ReplyRun } from '../../transcript/timeline-step.js';
 import { controlsOf } from '../controls.js';
+import { livePath } from '../find.js';
 import type { AuditedTranscript } from '../read-all.js';
 import { resultOf } from '../result.js';
 import type { Scope, Selection } from './select.js';
@@ -18,7 +20,7 @@ export const SEE_FULL_AUDIT =
   '`cofferdam audit`, with no --boundary, shows which and why. Keep its output to yourself.';
 
 export function idOf({ found }: AuditedTranscript): string {
-  return basename(found.path).replace(/\.jsonl(\.superseded-[\w.-]+)?$/, '');
+  return conversationAt(livePath(found.path)).sessionId;
 }
 
 /** It began as another client's or lies in their folder; or, with no label of a client's, it worked in their paths. */
