@@ -7,6 +7,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { filesUnder } from '../../src/guard/client/home.js';
+import { addEndpoints } from '../../src/guard/state/endpoints.js';
+import { openNodeState } from '../../src/guard/state/node-files.js';
 import { scratchForTest } from '../support/host.js';
 import { PLUGIN, type Scratch, start } from '../support/scratch.js';
 import { BEDROCK, put } from './support.js';
@@ -130,12 +132,34 @@ test('a fork whose SessionStart was missed is still held, and a conversation aft
   expect(await fire('UserPromptSubmit', {}, {}, args)).toEqual({});
 });
 
-test('a fork that starts under an invalid config is held once the config is mended', async () => {
-  const { fire, scratch, state } = hooks();
+test.each([[[]], [['0123456789abcdef']]])(
+  'a fork that starts under an invalid config is held once that is mended, with the endpoints %j',
+  async (endpoints) => {
+    const { fire, scratch, state } = hooks();
+    const { source, heir } = sourceAndHeir(scratch);
+    await addEndpoints(openNodeState(scratch.env), { sessionId: source.session_id }, endpoints);
+    const config = put(join(state, 'boundaries.json'), '{');
+    await fire('SessionStart', { ...source, source: 'resume' }, { CLAUDE_ENV_FILE: `/env/${heir.session_id}/hook.sh` });
+    rmSync(config);
+    expect(await fire('UserPromptSubmit', heir)).toEqual(HELD);
+  },
+);
+
+test("Bedrock's ids from a gateway hold a transcript from a Read, and a fork after its turns at the gateway", async () => {
+  const { fire, scratch } = hooks();
   const { source, heir } = sourceAndHeir(scratch);
-  const config = put(join(state, 'boundaries.json'), '{');
-  await fire('SessionStart', { ...source, source: 'resume' }, { CLAUDE_ENV_FILE: `/env/${heir.session_id}/hook.sh` });
-  rmSync(config);
+  const rows = [
+    { type: 'api-request-route', provider: 'customEndpoint', credential: 'key' },
+    { type: 'assistant', requestedModel: 'claude-x', message: { id: 'msg_bdrk_01a' } },
+  ];
+  put(source.transcript_path, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+  const gateway = { ANTHROPIC_BASE_URL: 'https://gateway.test' };
+  const read = { tool_name: 'Read', tool_input: { file_path: source.transcript_path } };
+  expect(await fire('PreToolUse', read, gateway)).toEqual({});
+  expect.soft(await fire('PreToolUse', read)).toMatchObject({ hookSpecificOutput: { permissionDecision: 'deny' } });
+
+  await fire('SessionStart', { ...heir, source: 'fork' }, gateway, ['--resume', source.session_id, '--fork-session']);
+  expect(await fire('UserPromptSubmit', heir, gateway)).toEqual({});
   expect(await fire('UserPromptSubmit', heir)).toEqual(HELD);
 });
 

@@ -40,10 +40,15 @@ test('a base URL that is named later holds its conversation on an early client',
 });
 
 test("an earlier conversation resumes at a gateway that passes on Bedrock's ids, and one from Bedrock does not", async () => {
-  const { ask, plant, guard } = await guarded();
+  const { ask, plant, guard, session } = await guarded();
   const { id, transcript } = await plant({}, []);
   writeFileSync(transcript, readFileSync(transcript, 'utf8').replaceAll('"msg_01', '"msg_bdrk_01'));
   expect((await ask([...guard, '--resume', id])).sides).toEqual(['anthropic']);
+  const terminal = await session([...guard, '--resume', id]);
+  await terminal.send('/feedback It is slow');
+  await terminal.waitFor(/sends this conversation to Anthropic|Describe the issue/);
+  expect(terminal.screen()).not.toContain('Describe the issue');
+  await terminal.close();
   const direct = await plant({ ...BEDROCK, ANTHROPIC_MODEL: 'their-own-name' }, []);
   expect((await ask([...guard, '--resume', direct.id])).sides).toEqual([]);
 });

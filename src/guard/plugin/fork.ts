@@ -1,5 +1,7 @@
 // A fork has no transcript until its first turn, and the client does not name its source. This finds the source.
+
 import { CofferdamError } from '../../base/errors.js';
+import type { GuardConfig } from '../policy/config.js';
 import { distinctLabels } from '../policy/label.js';
 import { folderOf, resolvePath } from '../policy/path.js';
 import { type Files, MAX_READ_BYTES } from '../state/files.js';
@@ -77,8 +79,12 @@ export async function sourcesHolding(
 }
 
 /** All that any of the possible sources had. A release counts only where there is one source. */
-export async function historyOfSources({ state }: HookContext, sources: readonly string[]): Promise<FullHistory> {
-  const all = await Promise.all(sources.map((path) => readHistory(state, conversationAt(path))));
+export async function historyOfSources(
+  { state }: HookContext,
+  sources: readonly string[],
+  config?: GuardConfig,
+): Promise<FullHistory> {
+  const all = await Promise.all(sources.map((path) => readHistory(state, conversationAt(path), { config })));
   if (all.length === 1 && all[0]) return all[0];
   const labels = distinctLabels(all.flatMap((history) => history.labels));
   const unknownOrigin = all.some((history) => history.unknownOrigin);

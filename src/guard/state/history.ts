@@ -120,7 +120,7 @@ export async function readHistory(
   return {
     labels: everLabelled.filter((label) => !released.has(labelKey(label))),
     unknownOrigin: untold && everLabelled.length === 0 && !released.has(UNKNOWN_ORIGIN),
-    relayed: [...relayed.map(providerLabel), ...(hints.relayed ?? seen?.relayed ?? [])].filter(
+    relayed: distinctLabels([...relayed.map(providerLabel), ...(hints.relayed ?? seen?.relayed ?? [])]).filter(
       ({ name }) => !released.has(name),
     ),
     everLabelled,

@@ -1,5 +1,6 @@
 // Tells which of the client's own files hold another boundary's text: transcripts, side files, notes and prompt history.
 
+import { objectionToConversation } from '../../policy/decide.js';
 import type { Label } from '../../policy/label.js';
 import { nameOf } from '../../policy/path.js';
 import { MAX_READ_BYTES } from '../../state/files.js';
@@ -43,9 +44,13 @@ export class ClientData {
 
   private conversationIsForeign(conversation: Conversation): Promise<boolean> {
     const key = conversation.transcript ?? conversation.sessionId;
+    const { state, place, config } = this.session;
     const answer =
       this.answers.get(key) ??
-      readHistory(this.session.state, conversation).then(({ labels }) => isForeign(this.session, labels));
+      readHistory(state, conversation, { config }).then(
+        // An unknown origin stops only a resume.
+        (history) => objectionToConversation({ ...history, unknownOrigin: false }, place, config) !== undefined,
+      );
     this.answers.set(key, answer);
     return answer;
   }

@@ -111,6 +111,6 @@ export async function ruleOnEvent(
   const mention = await ruleOnPaths(new ClientData(session), mentionedPaths(input.prompt, session));
   if (mention.block) return mention;
   // A client between the two that we know may obey a switch that we take it to ignore. Its turns are left to evidence.
-  if (detectProvider(env).provider === place.provider) await noteSeen(state, conversation).catch(() => {});
+  if (detectProvider(env).provider === place.provider) await noteSeen(state, conversation, history).catch(() => {});
   return event === 'Stop' ? {} : { ...mention, ...ruling };
 }

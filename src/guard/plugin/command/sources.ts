@@ -2,10 +2,11 @@
 
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { type GuardConfig, mergeConfig } from '../../policy/config.js';
 import { folderOf, nameOf } from '../../policy/path.js';
 import { type FullHistory, hintsFrom, inheritHistory, noteSeen, readHistory } from '../../state/history.js';
 import { type Conversation, pathKey } from '../../state/marks.js';
-import { readDocument, writeDocument } from '../../state/state.js';
+import { loadGuardConfig, readDocument, writeDocument } from '../../state/state.js';
 import { findTranscripts, transcriptsIn } from '../../state/transcripts.js';
 import { historyOfSources, namedSources } from '../fork.js';
 import type { HookContext } from '../hook-context.js';
@@ -29,11 +30,15 @@ async function sourcesOf(context: HookContext, isFork: boolean, commandLine: str
 }
 
 /** What the sources had counts also where the disk cannot take a mark. */
-async function historyWith(context: HookContext, sources: readonly string[]): Promise<FullHistory> {
+async function historyWith(
+  context: HookContext,
+  sources: readonly string[],
+  config?: GuardConfig,
+): Promise<FullHistory> {
   const { state, conversation } = context;
-  const source = await historyOfSources(context, sources);
+  const source = await historyOfSources(context, sources, config);
   await inheritHistory(state, conversation, source).catch(() => {});
-  return readHistory(state, conversation, hintsFrom(source));
+  return readHistory(state, conversation, { ...hintsFrom(source), config });
 }
 
 /** 2.1.81 starts a fork under its source's id. Only the path of the hook's own env file has the id that follows. */
@@ -55,12 +60,14 @@ export async function isUntraced({ state, conversation }: HookContext, history: 
 /** For SessionStart, which alone hears `how` the session began. It needs no config, so a broken one loses no label. */
 export async function historyAtStart(context: HookContext, how: string, clientPid: string): Promise<FullHistory> {
   const { state, conversation, dialect } = context;
-  let history = await readHistory(state, conversation);
+  // Endpoints are passed on as they are, so a boundary still claims them once the file is mended.
+  const config = await loadGuardConfig(state).catch(() => mergeConfig());
+  let history = await readHistory(state, conversation, { config });
   if (!history.saved && /^(fork|resume)$/.test(how)) {
     // A conversation of another folder goes on under its own id, at a new path.
     const moved = await findTranscripts(state, conversation.sessionId);
     const sources = moved.length > 0 ? moved : await sourcesOf(context, how === 'fork', commandLineOf(clientPid));
-    if (sources.length > 0) history = await historyWith(context, sources);
+    if (sources.length > 0) history = await historyWith(context, sources, config);
     else if (dialect === 'early' && history.labels.length === 0)
       await writeDocument(state, await untracedName(conversation), {});
   } else if (!history.saved && /^(startup|clear)$/.test(how)) {

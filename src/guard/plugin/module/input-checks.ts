@@ -64,7 +64,7 @@ export async function checkCommand(
   if (block) return block;
   const clientData = guard.clientData(client);
   const { session } = clientData;
-  if (UPLOADS.test(command) && guard.history?.labels.length) {
+  if (UPLOADS.test(command) && (guard.history?.labels.length || guard.history?.relayed?.length)) {
     return guard.apply(
       client,
       session,

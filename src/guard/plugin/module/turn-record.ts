@@ -24,5 +24,5 @@ export async function stampTurn(guard: LiveGuard, client: ClientBridge): Promise
 export async function noteTurn(guard: LiveGuard, client: ClientBridge): Promise<void> {
   if (!guard.isAllowed) return;
   const { state, conversation } = guard.session(client);
-  await noteSeen(state, conversation).catch(() => {});
+  await noteSeen(state, conversation, guard.history).catch(() => {});
 }
