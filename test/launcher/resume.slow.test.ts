@@ -156,6 +156,16 @@ test.each([
   expect(existsSync(join(folderOf(name), project, `${moved}.jsonl`))).toBe(true);
 });
 
+test("an agent's shell that has a terminal is not asked to adopt", async () => {
+  const { scratch, client, conversation } = machine();
+  conversation(ID, 'msg_bdrk_01');
+  const args = ['run', 'acme', '--claude', client, '--', '--resume', ID];
+  const env = { ...scratch.env, CODEX_THREAD_ID: ID };
+  const terminal = openTerminal({ command: [process.execPath, CLI], args, cwd: scratch.cwd, env });
+  terminal.write('y\r');
+  expect(await terminal.exited).toBe(2);
+});
+
 test('an open conversation enters after a yes at a terminal, and never where boundaries.json blocks that', async () => {
   const { run, scratch, state, client, conversation } = machine();
   const path = conversation(ID, 'msg_01a');

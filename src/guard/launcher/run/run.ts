@@ -14,6 +14,7 @@ import { loadedByClient, mergeSettings } from '../client-files/settings.js';
 import type { ConversationWithHistory } from '../conversations/find.js';
 import { askBuildFor, folderOfBuild } from '../install/release.js';
 import type { Person } from '../person.js';
+import { isToolShell } from '../tool-shell.js';
 import { runFailingIfBlocked } from './blocked-run.js';
 import { type ClientArguments, commandKind, readClientArguments, withResumePath } from './client-arguments.js';
 import { type Destination, findDestination } from './destination.js';
@@ -58,7 +59,8 @@ async function checkSession(
   person: Person,
 ): Promise<ConversationWithHistory | undefined> {
   const found = await findResumed(to, args.resume);
-  const resumed = found && (await offerAdoption(to, found, person));
+  // Only a person may adopt, and an agent's tool may have a terminal too.
+  const resumed = found && (isToolShell(to.folders.env) ? found : await offerAdoption(to, found, person));
   await refuseCrossing(to, resumed, person);
   await refusePluginOff(to, pluginOffIn(to, args), person);
 
