@@ -4,7 +4,7 @@ import type { CheckConfig } from '../check/check.js';
 import { PROBE_NAMES, type ProbeName } from '../check/probes/names.js';
 import { hostUserCode, leaveSoon } from './check-host.js';
 import { commaList, examples, wholeNumber, withRecordOptions } from './options.js';
-import { type OutputOptions, produceRecord } from './output.js';
+import type { OutputOptions } from './output.js';
 import { print } from './print.js';
 
 interface Flags extends OutputOptions {
@@ -73,6 +73,7 @@ async function run(flags: Flags): Promise<void> {
     const plan = await hostUserCode(undefined, (signal) => planCheck(config, { signal }));
     print(flags.json ? `${JSON.stringify(plan, null, 2)}\n` : (await import('./check-plan.js')).renderPlan(plan));
   } else {
+    const { produceRecord } = await import('./output.js');
     await produceRecord(flags, ({ signal, ...listeners }) =>
       hostUserCode(signal, (inner) => check(config, { signal: inner, ...listeners })),
     );

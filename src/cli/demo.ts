@@ -4,9 +4,7 @@ import { CofferdamError, EXIT } from '../base/errors.js';
 import type { Act } from '../demo/demo.js';
 import type { RunRecord } from '../evidence/record.js';
 import { displayOf, paint, table } from '../report/terminal/display.js';
-import { renderGlance } from '../report/terminal/summary.js';
 import { examples, verboseOption } from './options.js';
-import { produceRecord } from './output.js';
 import { print } from './print.js';
 
 interface Flags {
@@ -21,6 +19,10 @@ const NEXT = [
 ];
 
 async function run({ out, claude, verbose }: Flags): Promise<void> {
+  const [{ produceRecord }, { renderGlance }] = await Promise.all([
+    import('./output.js'),
+    import('../report/terminal/summary.js'),
+  ]);
   const { introduction, acts } = await (await import('../demo/demo.js')).planDemo(claude);
   const display = displayOf(process.stdout, process.env);
   const say = (text: string, indent = 0): void => print(`${table(display, [[text]], indent).join('\n')}\n`);

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
 import { CofferdamError } from '../base/errors.js';
-import { refuseToolShell } from './confirm.js';
-import { withDialogue } from './dialogue.js';
 import { examples, withRecordOptions } from './options.js';
 import type { OutputOptions } from './output.js';
 import { print } from './print.js';
@@ -11,7 +9,8 @@ interface Flags extends OutputOptions {
   confirm?: string;
 }
 
-function askForName(name: string): Promise<void> {
+async function askForName(name: string): Promise<void> {
+  const { withDialogue } = await import('./dialogue.js');
   return withDialogue(async (_, ask) => {
     if (!ask) {
       throw new CofferdamError('Nothing was removed: nobody is at a terminal to confirm it.', `Add --confirm ${name}.`);
@@ -22,6 +21,7 @@ function askForName(name: string): Promise<void> {
 }
 
 async function runPurge(name: string, flags: Flags): Promise<void> {
+  const { refuseToolShell } = await import('./confirm.js');
   refuseToolShell('purge');
   if (flags.confirm !== undefined && flags.confirm !== name) {
     throw new CofferdamError(`--confirm names "${flags.confirm}", not "${name}".`, 'Nothing was removed.');
