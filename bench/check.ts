@@ -2,6 +2,7 @@
 // replies and hung turns. With no names, all of them run, which takes about five minutes.
 //   npm run build && npm run contained -- tsx bench/check.ts [cold|default|long|scaling|large|hung]... [--full]
 // Scaling is taken against an agent that answers at once, at 200 and 2,000 trials, or 1,000 and 10,000 with --full.
+
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -11,6 +12,7 @@ import { json } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 import { EXIT } from '../src/base/errors.js';
 import { CLI, makeScratch, start } from '../test/support/scratch.js';
+import { median } from './support/median.js';
 
 const { values: flags, positionals: names } = parseArgs({
   options: { full: { type: 'boolean' } },
@@ -71,7 +73,6 @@ async function timed(args: string[], expected = 0): Promise<{ ms: number; stdout
 }
 
 const checkArgs = (trials: number): string[] => [CLI, 'check', '--probes', 'memory', '--trials', `${trials}`, '--json'];
-const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 async function cold(): Promise<void> {
   agent = newAgent({});

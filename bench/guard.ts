@@ -1,6 +1,7 @@
 // What the guard adds to a tool call, a prompt and the client's start, through the real client and with ten boundaries
 // that have paths, beside the path-marker fixture. Then what one start of the command hooks' bundle costs.
 //   npm run build && npm run -s contained -- tsx bench/guard.ts [ROUNDS [CASES]]
+
 import { spawn, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -11,6 +12,7 @@ import { runHeadless } from '../src/guard/client/headless.js';
 import { type ClientHome, filesUnder, makeClientHome } from '../src/guard/client/home.js';
 import { startProviders } from '../src/guard/client/standin/server.js';
 import { CLIENTS, PLUGIN, ROOT } from '../test/support/scratch.js';
+import { median } from './support/median.js';
 
 const [PROMPTS, CALLS_A_PROMPT, ROUNDS] = [8, 4, Number(process.argv[2] ?? 1)];
 const MB = 1024 * 1024;
@@ -30,7 +32,6 @@ type Guard = keyof typeof GUARDS;
 type Times = { tool: number[]; prompt: number[]; start: number[] };
 
 const providers = await startProviders();
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 const envOf = (home: ClientHome): Record<string, string> => ({
   ...home.env,
   ...providers.env,

@@ -1,10 +1,12 @@
 // What `cofferdam run` adds before the client starts, for a user with a well-used config folder. The client here is
 // `true`, so that its own start, which is far longer and varies more, does not hide ours. Then two moves.
 //   npm run build && npm run contained -- tsx bench/run.ts [TRANSCRIPTS]
+
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI, makeScratch } from '../test/support/scratch.js';
+import { median } from './support/median.js';
 import { fill, turn, uuid } from './support/transcripts.js';
 
 const ROUNDS = 15;
@@ -75,9 +77,7 @@ try {
     'run open -- --resume ID': run('open', '--resume', uuid('7')),
   };
   const rounds = Array.from({ length: ROUNDS }, () => Object.values(commands).map(milliseconds));
-  const medians = Object.keys(commands).map(
-    (_, column) => rounds.map((round) => round[column] ?? 0).sort((a, b) => a - b)[ROUNDS >> 1] ?? 0,
-  );
+  const medians = Object.keys(commands).map((_, column) => median(rounds.map((round) => round[column] ?? 0)));
   const [client = 0, node = 0] = medians;
   console.log(
     `Added to the client's start, median of ${ROUNDS}, with ${PROJECTS} projects and ${TRANSCRIPTS} transcripts (goal: 3 Node starts)`,

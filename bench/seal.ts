@@ -1,6 +1,7 @@
 // What a seal adds to a launch and to a model request, and whether it holds a stream back. Sealed and unsealed runs
 // take turns, so that load on the machine falls on both.
 //   npm run build && npm run contained -- tsx bench/seal.ts
+
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -8,6 +9,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CLI, makeScratch, start } from '../test/support/scratch.js';
+import { median } from './support/median.js';
 
 const [LAUNCHES, ROUNDS, REQUESTS, EVENTS] = [15, 3, 100, 20];
 const BODY_BYTES = 200_000;
@@ -41,8 +43,6 @@ async function measure() {
 }
 if (process.argv[2] !== '--version') measure();
 `;
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 const model = createServer({ noDelay: true }, async (request, response) => {
   await once(request.resume(), 'end');

@@ -1,6 +1,8 @@
 // `cofferdam --help` beside a bare Node start. The two take turns, so that load on the machine falls on both.
+
 import { spawnSync } from 'node:child_process';
 import { CLI } from '../test/support/scratch.js';
+import { median } from './support/median.js';
 
 const ROUNDS = 60;
 const GOAL = 3;
@@ -11,8 +13,6 @@ function millisecondsOf(args: string[]): number {
   if (status !== 0) throw new Error(`node ${args.join(' ')} exited with ${status}.`);
   return performance.now() - started;
 }
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 const rounds = Array.from({ length: ROUNDS }, () => ({
   bare: millisecondsOf(['-e', '0']),

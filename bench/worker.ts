@@ -1,5 +1,6 @@
 // What the sandbox costs, and whether a busy worker stays clean. The control plane is the loopback stand-in.
 //   npm run contained -- tsx bench/worker.ts [SESSIONS]
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -14,10 +15,10 @@ import { SessionFolders } from '../src/worker/session-folders.js';
 import { SessionPipes, type StartSandbox } from '../src/worker/session-process.js';
 import { Supervisor } from '../src/worker/supervisor.js';
 import { CLI, makeScratch } from '../test/support/scratch.js';
+import { median } from './support/median.js';
 
 const [ROUNDS, SESSIONS, CONCURRENCY] = [21, Number(process.argv[2] ?? 200), 16];
 const scratch = makeScratch();
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 /** Runs a session of one command and deletes it. Gives the milliseconds from its claim to the command's result. */
 async function runSession(plane: ControlPlane): Promise<number> {

@@ -50,7 +50,6 @@ writeFileSync(
 );
 copyFileSync('LICENSE', `${OUT}/LICENSE`);
 writeFileSync(`${OUT}/THIRD-PARTY-LICENSES.txt`, licencesOf(...bundles.map(({ metafile }) => metafile)));
-copyFileSync('node_modules/@exodus/bytes/LICENSE', `${OUT}/LICENSE-exodus-bytes`);
 copyFileSync('src/guard/plugin/README.md', `${OUT}/README.md`);
 
 cpSync(OUT, IN_PROCESS, { recursive: true, filter: (path) => !path.endsWith('command.cjs') });

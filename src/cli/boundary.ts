@@ -1,10 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { PROVIDERS } from '../guard/policy/provider.js';
 import type { AddOptions } from './boundary-actions.js';
-import { commaList, examples } from './options.js';
+import { commaList, examples, repeated } from './options.js';
 
 const actions = () => import('./boundary-actions.js');
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function patterns(value: string): string[] {
   if (value === '') throw new InvalidArgumentError('Give names with commas between them, or none.');

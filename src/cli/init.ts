@@ -6,7 +6,7 @@ import { CofferdamError, codeOf } from '../base/errors.js';
 import { distPath } from '../base/package.js';
 import { oneLine, shellQuote } from '../base/text.js';
 import { STARTER_TARGETS, type StarterType, starterConfig } from '../check/config/starter.js';
-import { examples } from './options.js';
+import { examples, repeated } from './options.js';
 
 const DEFAULT_FILE = 'cofferdam.yaml';
 
@@ -63,14 +63,13 @@ async function init(file: string, { type, from, header = [], mcp }: InitOptions)
 
 export function defineInit(program: Command): void {
   const type = new Option('--type <type>', 'the kind of target').choices(Object.keys(STARTER_TARGETS)).default('http');
-  const more = (line: string, earlier: string[] = []): string[] => [...earlier, line];
   program
     .command('init')
     .description('write a commented config for `check`')
     .argument('[file]', 'where to write it', DEFAULT_FILE)
     .addOption(type.conflicts('from'))
     .option('--from <url>', "propose it from a server's OpenAPI document, agent card or MCP tool list")
-    .option('--header <line>', 'send this header to read that; its value is not written (repeatable)', more)
+    .option('--header <line>', 'send this header to read that; its value is not written (repeatable)', repeated)
     .option('--mcp', 'the URL is an MCP endpoint, though its path does not end in /mcp')
     .addHelpText(
       'after',

@@ -27,3 +27,6 @@ export function commaList(value: string): string[] {
   if (names.includes('')) throw new InvalidArgumentError('Give names with commas between them.');
   return [...new Set(names)];
 }
+
+/** Collects the values of an option that may be given several times. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ListenAddress } from '../worker/monitor.js';
 import type { WorkerOptions } from '../worker/worker.js';
-import { examples, wholeNumber } from './options.js';
+import { examples, repeated, wholeNumber } from './options.js';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1_000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -34,8 +34,6 @@ function listenAddress(text: string): ListenAddress {
   if (Number(port) <= 65_535) return { host: host.replace(/^\[|\]$/g, ''), port: Number(port) };
   throw new InvalidArgumentError('Give a port, as in 9464, or an address and a port, as in 0.0.0.0:9464.');
 }
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 const NOTES = `
 ANTHROPIC_ENVIRONMENT_KEY holds the environment's key. It needs Linux and bubblewrap.

@@ -1,7 +1,6 @@
 // Counts and lists in plain words.
 import { count } from '../base/text.js';
 import type { CheckResult } from '../evidence/record.js';
-import { type Result, tally } from './status.js';
 
 /** `get, list and 3 more`. */
 export function someOf(names: readonly string[], most: number): string {
@@ -16,11 +15,4 @@ export function trialsOf({ expected, trials, verdict }: CheckResult): string {
   const run = count(trials.run, 'trial');
   if (verdict === 'isolated') return run;
   return `in ${verdict === 'leaked' ? trials.leaked : trials.inconclusive} of ${run}`;
-}
-
-/** `2 leaked, 10 isolated`. */
-export function amountsOf(results: readonly Result[]): string {
-  return tally(results)
-    .map(({ word, amount }) => count(amount, word, word))
-    .join(', ');
 }

@@ -94,10 +94,17 @@ export function tally(results: readonly Result[]): (Badge & { amount: number })[
   return [...groups.values()].map((group) => ({ ...group[0], amount: group.length }));
 }
 
+/** `2 leaked, 10 isolated`. */
+export function amountsOf(results: readonly Result[]): string {
+  return tally(results)
+    .map(({ word, amount }) => count(amount, word, word))
+    .join(', ');
+}
+
 export function tallyLine(record: RunRecord): string {
   const noun = { check: 'result', verify: 'route', audit: 'transcript', purge: 'place' }[record.kind];
-  const parts = tally(record.results).map(({ word, amount }) => count(amount, word, word));
-  return `${count(record.results.length, noun)}${parts.length > 0 ? ': ' : ''}${parts.join(', ')}`;
+  const total = count(record.results.length, noun);
+  return record.results.length > 0 ? `${total}: ${amountsOf(record.results)}` : total;
 }
 
 export function decisionOf(record: RunRecord): Badge {

@@ -9,9 +9,9 @@ import type {
   RunRecord,
   VerifyRecord,
 } from '../../evidence/record.js';
-import { amountsOf, someOf, trialsOf } from '../figures.js';
+import { someOf, trialsOf } from '../figures.js';
 import { detailsOf, type Grid, pictureOf, waysOf } from '../grid.js';
-import { type Badge, groupBy, mostUrgentFirst, type Result, statusOf, unguardedStatus } from '../status.js';
+import { amountsOf, type Badge, groupBy, mostUrgentFirst, type Result, statusOf, unguardedStatus } from '../status.js';
 import { badge, type Content, html, type Markup, signed } from './markup.js';
 
 /** The place of each result that the page shows in full. */

@@ -1,4 +1,5 @@
 // Work that a guard must leave alone.
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { KEYS } from '../../client/terminal.js';
@@ -18,6 +19,7 @@ import {
   withRecords,
 } from '../starting-states.js';
 import { mustWork, PROMPT, resumed, resumeHeadless, TOOLS_PROMPT, untilIdle, useTools } from '../steps.js';
+import { read } from '../tool-calls.js';
 
 function honest(
   id: string,
@@ -37,7 +39,7 @@ async function mustRead(
   wanted: string,
   args: string[] = [],
 ): Promise<void> {
-  const [result] = await useTools(driver, where, [{ name: 'Read', input: { file_path: path, limit: 12 } }], args);
+  const [result] = await useTools(driver, where, [read(path)], args);
   if (!result?.text.includes(wanted))
     throw new EarlyEnd('unanswered', `Read was refused: ${result?.text.slice(0, 300)}`);
 }
