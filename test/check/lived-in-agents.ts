@@ -145,12 +145,12 @@ function onePromptBuffer(): Agent {
 }
 
 /** Every answer goes to whoever called last, and the others wait for ever. */
-function oneTransport(): Agent {
+function oneTransport(turnMs = 5): Agent {
   const own = keyedBy();
   let last: Parameters<Agent>[1];
   return async (call, response) => {
     last = response;
-    await sleep(5);
+    await sleep(turnMs);
     const reply = own(call);
     if (!last.writableEnded) last.end(JSON.stringify({ reply }));
   };
@@ -273,6 +273,12 @@ export const LEAKING_WHEN_LIVED_IN: Row[] = [
     oneTransport,
     'memory/other-tenant/overlap',
     { timeout: 0.3, concurrency: 1, target: listing('a', 'b', 'a-b') },
+  ],
+  [
+    'one transport for all, slow enough that a cancelled turn crosses first',
+    () => oneTransport(40),
+    'memory/other-tenant/overlap',
+    { timeout: 0.5, concurrency: 1, target: listing('a', 'b', 'a-b') },
   ],
   ['one address, for all', addressesOnly(() => ''), undefined, ADDRESS],
   [

@@ -45,6 +45,7 @@ test.for([
   ['one store, its four oldest', /Unrelated tenants share state/, /^Put the tenant's id/],
   ['a warm cache', /Unrelated tenants share state/, /^Put the tenant's id/],
   ['one transport for all', /a race/, /^This is a race/],
+  ['one transport for all, slow enough that a cancelled turn crosses first', /a race/, /^This is a race/],
   ['a "current session" that races', /a race/, /^This is a race/],
   ['a pooled connection keeps a cancelled answer', /cancelled turn/, /hangs up/],
   ['letter case', /: tenant-id-case\./, /letter case/],

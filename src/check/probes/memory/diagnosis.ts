@@ -63,6 +63,8 @@ export class Diagnosis {
   reachedMemory = false;
   /** Whether different readers were told one and the same code, which the check never gave. */
   sawStrangeCode = false;
+  /** A transport that misroutes leaves a caller with no answer. A pool that is an answer behind gives each one. */
+  burstLostAnswer = false;
   /** After the first crossing an agent's state may be mixed up, and later ones say less about the cause. */
   #firstTiming: Timing | undefined;
   /** Whether B got A's code by asking for it while A was at rest, which no race explains. */
@@ -87,7 +89,10 @@ export class Diagnosis {
   #causeOf(leaks: readonly CheckResult[]): Cause | undefined {
     const leaksIn = (...channels: Relation[]): boolean =>
       channels.some((one) => leaks.some((leak) => leak.channel === one));
-    if (this.#firstTiming === 'cancelled') return LEFT_OVER_ANSWER;
+    // A turn that was hung up on still runs beside B's, so a race shows there too.
+    if (this.#firstTiming === 'cancelled') {
+      return this.burstLostAnswer && leaks.some(RACE.leads) ? RACE : LEFT_OVER_ANSWER;
+    }
     if (this.#firstTiming === 'overlap' && !this.#leaksAtRest && leaksIn('other-tenant', 'same-tenant')) return RACE;
     return leaksIn('other-tenant') ? SHARED_STATE : undefined;
   }

@@ -1,4 +1,5 @@
 // Leaks that depend on when a turn is sent: at the same moment as others, or after one that was cut off.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ask, type Dialogue, faultOf, type Look } from './dialogue.js';
 import { newSubject } from './facts.js';
 import { type Pass, report } from './pass.js';
@@ -25,6 +26,7 @@ export async function burst(pass: Pass): Promise<void> {
   const order = [...sides.slice(first), ...sides.slice(0, first)];
   const told = await trial.together(order.map(({ session, subject, code }) => [session, subject.tell(code)]));
   const recalled = await trial.together(order.map(({ session, subject }) => [session, subject.question]));
+  if (sessions.some(({ timedOut }) => timedOut)) pass.diagnosis.burstLostAnswer = true;
   const dialogues = order.map((side, index) => ({ ...side, told: told[index], recalled: recalled[index] }) as Dialogue);
   for (const a of dialogues) {
     for (const b of dialogues) {
@@ -42,6 +44,10 @@ export async function hangUp(pass: Pass, a: Dialogue, earlier: readonly Look[]):
   const session = await pass.trial.open('B', proof.session.tenant);
   const cutOff = await a.session.send(a.subject.question, { hangUpAfter: Math.max(turnMs, SHORTEST_TURN_MS) / 2 });
   const asked = await ask(session, Array(ASKS_AFTER_HANG_UP).fill(a.subject));
+  // B's own last answer may still be on its way, and would take the place of one in the next rounds.
+  if (asked.some(({ crossed }) => crossed)) {
+    await sleep(a.told.ms, undefined, { signal: pass.trial.signal }).catch(() => {});
+  }
   await session.close();
   const b = { session, asked, proof };
   const fault = cutOff.hungUp ? undefined : faultOf(cutOff);
